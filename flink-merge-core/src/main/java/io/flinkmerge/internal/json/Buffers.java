@@ -1,0 +1,26 @@
+package io.flinkmerge.internal.json;
+
+/** Sizes reused buffers, so that one huge document does not hold memory for the rest of a job. */
+final class Buffers {
+    /** A buffer of up to this many elements is always kept. */
+    static final int RETAINED_LENGTH = 64 * 1024;
+
+    private Buffers() {}
+
+    /** Returns the buffer if it suits the length, and otherwise an empty one that does. */
+    static byte[] fit(byte[] buffer, int length) {
+        return suits(buffer.length, length) ? buffer : new byte[withHeadroom(length)];
+    }
+
+    static int[] fit(int[] buffer, int length) {
+        return suits(buffer.length, length) ? buffer : new int[withHeadroom(length)];
+    }
+
+    private static boolean suits(int capacity, int length) {
+        return capacity >= length && (capacity <= RETAINED_LENGTH || capacity / 4 <= length);
+    }
+
+    private static int withHeadroom(int length) {
+        return length + Math.min(length / 2, RETAINED_LENGTH);
+    }
+}

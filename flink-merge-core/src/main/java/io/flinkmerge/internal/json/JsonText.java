@@ -1,0 +1,79 @@
+package io.flinkmerge.internal.json;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Finds the bounds of tokens. Except where an end is passed, the text must be valid JSON. */
+final class JsonText {
+    private static final VarHandle WORDS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long LOW_BITS = 0x0101010101010101L;
+    private static final long HIGH_BITS = 0x8080808080808080L;
+
+    private JsonText() {}
+
+    /** Returns the first position after a byte order mark and white space, or else the end. */
+    static int contentStart(byte[] text, int start, int end) {
+        boolean byteOrderMark =
+                end - start >= 3
+                        && text[start] == (byte) 0xEF
+                        && text[start + 1] == (byte) 0xBB
+                        && text[start + 2] == (byte) 0xBF;
+        int position = byteOrderMark ? start + 3 : start;
+        while (position < end && isWhiteSpace(text[position])) {
+            position++;
+        }
+        return position;
+    }
+
+    static boolean isWhiteSpace(byte next) {
+        return next <= ' ' && (next == ' ' || next == '\n' || next == '\r' || next == '\t');
+    }
+
+    static boolean opensContainer(byte first) {
+        return first == '{' || first == '[';
+    }
+
+    /** Returns the position after the string, number, boolean or null that an object holds. */
+    static int scalarEnd(byte[] text, int start) {
+        if (text[start] == '"') {
+            return stringEnd(text, start);
+        }
+        int position = start + 1;
+        while (text[position] != ',' && text[position] != '}' && text[position] > ' ') {
+            position++;
+        }
+        return position;
+    }
+
+    /** Returns the position after the closing quote, given that of the opening one. */
+    static int stringEnd(byte[] text, int start) {
+        int position = nextQuoteOrBackslash(text, start + 1);
+        while (text[position] == '\\') {
+            position = nextQuoteOrBackslash(text, position + 2);
+        }
+        return position + 1;
+    }
+
+    static int nextQuoteOrBackslash(byte[] text, int start) {
+        int position = start;
+        for (; position <= text.length - Long.BYTES; position += Long.BYTES) {
+            long word = (long) WORDS.get(text, position);
+            long found = mark(word, '"') | mark(word, '\\');
+            if (found != 0) {
+                return position + (Long.numberOfTrailingZeros(found) >>> 3);
+            }
+        }
+        while (text[position] != '"' && text[position] != '\\') {
+            position++;
+        }
+        return position;
+    }
+
+    /** Sets the high bit of the first byte that equals the character, and of none before it. */
+    private static long mark(long word, char character) {
+        long zeroWhereEqual = word ^ (LOW_BITS * character);
+        return (zeroWhereEqual - LOW_BITS) & ~zeroWhereEqual & HIGH_BITS;
+    }
+}

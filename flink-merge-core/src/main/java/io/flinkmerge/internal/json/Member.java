@@ -1,0 +1,45 @@
+package io.flinkmerge.internal.json;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Arrays;
+
+/** A key and its value in a patch, as spans of the patch's text. Keys include their quotes. */
+final class Member {
+    final int keyStart;
+    final int keyEnd;
+
+    int valueStart;
+    int valueEnd;
+
+    /** The value, if it is an object. */
+    @Nullable PatchObject object;
+
+    /** The next member of the same object. */
+    @Nullable Member next;
+
+    /** Whether the value has gone to an earlier or stored member, leaving nothing to append. */
+    boolean spent;
+
+    Member(int keyStart, int keyEnd) {
+        this.keyStart = keyStart;
+        this.keyEnd = keyEnd;
+    }
+
+    boolean hasKey(byte[] patch, byte[] text, int start, int end) {
+        // Keys of one length often share a prefix, so the last character tells them apart soonest.
+        return keyEnd - keyStart == end - start
+                && patch[keyEnd - 2] == text[end - 2]
+                && Arrays.equals(patch, keyStart, keyEnd, text, start, end);
+    }
+
+    int compareKey(byte[] patch, byte[] text, int start, int end) {
+        return Arrays.compare(patch, keyStart, keyEnd, text, start, end);
+    }
+
+    void takeValueOf(Member later) {
+        valueStart = later.valueStart;
+        valueEnd = later.valueEnd;
+        object = later.object;
+    }
+}

@@ -1,0 +1,166 @@
+package io.flinkmerge.internal.json;
+
+/**
+ * One application of a patch to a document.
+ *
+ * <p>It enters only the objects that the patch enters, and leaves each as soon as the patch has no
+ * more keys for it. Stored text and index entries are copied only when an edit needs the output to
+ * catch up, so all that lies between two edits moves in one piece.
+ */
+final class Splice {
+    private final Mode mode;
+    private final byte[] patch;
+    private final byte[] stored;
+    private final StoredIndex storedIndex;
+    private final byte[] output;
+    private final IndexWriter outputIndex;
+
+    private int written;
+
+    /** Stored bytes before this position have been copied or dropped. */
+    private int consumed;
+
+    /** Stored index entries before this one have been copied or dropped. */
+    private int consumedEntries;
+
+    Splice(
+            Mode mode,
+            byte[] patch,
+            byte[] stored,
+            StoredIndex storedIndex,
+            byte[] output,
+            IndexWriter outputIndex) {
+        this.mode = mode;
+        this.patch = patch;
+        this.stored = stored;
+        this.storedIndex = storedIndex;
+        this.output = output;
+        this.outputIndex = outputIndex;
+    }
+
+    /** Writes the result of patching the given span of the stored bytes, and returns its length. */
+    int run(PatchObject root, int start, int end) {
+        consumed = start;
+        mergeObject(root, start, end, 0, storedIndex.entries());
+        copyUpTo(end);
+        outputIndex.pack(written);
+        return written;
+    }
+
+    /** Merges into a stored object, whose nested values have the given range of index entries. */
+    private void mergeObject(
+            PatchObject changes, int start, int end, int firstEntry, int endEntry) {
+        int unmatched = changes.size();
+        int entry = firstEntry;
+        int keyStart = start + 1;
+        while (unmatched > 0 && keyStart < end - 1) {
+            int keyEnd = JsonText.stringEnd(stored, keyStart);
+            int valueStart = keyEnd + 1;
+            boolean indexed = JsonText.opensContainer(stored[valueStart]);
+            int valueEnd =
+                    indexed
+                            ? valueStart + storedIndex.valueLength(entry)
+                            : JsonText.scalarEnd(stored, valueStart);
+            int nextEntry = indexed ? storedIndex.after(entry) : entry;
+
+            Member change = changes.find(patch, stored, keyStart, keyEnd);
+            if (change != null) {
+                change.spent = true;
+                unmatched--;
+                copyEntriesUpTo(entry);
+                PatchObject nested = change.object;
+                if (nested != null && stored[valueStart] == '{' && mode.mergesNestedObjects()) {
+                    mergeNestedObject(nested, valueStart, valueEnd, entry, nextEntry);
+                } else if (isRemoval(change)) {
+                    remove(keyStart, valueEnd);
+                } else {
+                    copyUpTo(valueStart);
+                    consumed = valueEnd;
+                    writeValue(change);
+                }
+                consumedEntries = nextEntry;
+            }
+            keyStart = valueEnd + 1;
+            entry = nextEntry;
+        }
+        copyEntriesUpTo(endEntry);
+        if (unmatched > 0) {
+            copyUpTo(end - 1);
+            writeMembers(changes);
+        }
+    }
+
+    private void mergeNestedObject(
+            PatchObject changes, int start, int end, int entry, int endEntry) {
+        int outputStart = outputPosition(start);
+        int opened = outputIndex.open();
+        consumedEntries = entry + 1;
+        mergeObject(changes, start, end, entry + 1, endEntry);
+        outputIndex.close(opened, outputPosition(end) - outputStart);
+    }
+
+    /** Drops a stored member with the comma before it, or with the one after it if it is first. */
+    private void remove(int keyStart, int valueEnd) {
+        copyUpTo(keyStart);
+        consumed = valueEnd;
+        if (output[written - 1] == ',') {
+            written--;
+        } else if (stored[valueEnd] == ',') {
+            consumed++;
+        }
+    }
+
+    private void writeMembers(PatchObject object) {
+        for (Member member = object.first(); member != null; member = member.next) {
+            if (!member.spent && !isRemoval(member)) {
+                if (output[written - 1] != '{') {
+                    output[written++] = ',';
+                }
+                write(patch, member.keyStart, member.keyEnd);
+                output[written++] = ':';
+                writeValue(member);
+            }
+        }
+    }
+
+    private void writeValue(Member member) {
+        int start = written;
+        PatchObject object = member.object;
+        if (object != null) {
+            int opened = outputIndex.open();
+            output[written++] = '{';
+            writeMembers(object);
+            output[written++] = '}';
+            outputIndex.close(opened, written - start);
+        } else {
+            write(patch, member.valueStart, member.valueEnd);
+            if (output[start] == '[') {
+                outputIndex.close(outputIndex.open(), written - start);
+            }
+        }
+    }
+
+    private boolean isRemoval(Member member) {
+        return mode.removesNulls() && patch[member.valueStart] == 'n';
+    }
+
+    /** Returns where a stored position that is not yet consumed lands, barring further edits. */
+    private int outputPosition(int storedPosition) {
+        return written + storedPosition - consumed;
+    }
+
+    private void copyUpTo(int position) {
+        write(stored, consumed, position);
+        consumed = position;
+    }
+
+    private void copyEntriesUpTo(int entry) {
+        outputIndex.copy(storedIndex, consumedEntries, entry);
+        consumedEntries = entry;
+    }
+
+    private void write(byte[] source, int start, int end) {
+        System.arraycopy(source, start, output, written, end - start);
+        written += end - start;
+    }
+}
