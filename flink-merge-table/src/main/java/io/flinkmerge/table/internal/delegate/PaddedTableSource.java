@@ -1,0 +1,208 @@
+package io.flinkmerge.table.internal.delegate;
+
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.Projection;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsPartitionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.CallExpression;
+import org.apache.flink.table.expressions.FieldReferenceExpression;
+import org.apache.flink.table.expressions.NestedFieldReferenceExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A connector's source, seen through a table that has further columns. Those read as NULL, and
+ * whatever concerns only the connector's columns is pushed down to it.
+ */
+class PaddedTableSource
+        implements ScanTableSource,
+                LookupTableSource,
+                SupportsProjectionPushDown,
+                SupportsFilterPushDown,
+                SupportsLimitPushDown {
+
+    private DelegatedScan scan;
+    private RowType producedType;
+
+    private PaddedTableSource(DelegatedScan scan, RowType producedType) {
+        this.scan = scan;
+        this.producedType = producedType;
+    }
+
+    /** Declares partition push-down only if the connector has it, as it cannot be declined. */
+    static PaddedTableSource of(DelegatedScan scan, RowType producedType) {
+        return scan.source() instanceof SupportsPartitionPushDown
+                ? new Partitioned(scan, producedType)
+                : new PaddedTableSource(scan, producedType);
+    }
+
+    final ScanTableSource source() {
+        return scan.source();
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode() {
+        return scan.changelogMode();
+    }
+
+    @Override
+    public boolean supportsNestedProjection() {
+        return false;
+    }
+
+    @Override
+    public void applyProjection(int[][] fields, DataType projectedType) {
+        producedType = (RowType) projectedType.getLogicalType();
+        if (!(source() instanceof SupportsProjectionPushDown)) {
+            return;
+        }
+        int[] stored =
+                producedType.getFieldNames().stream()
+                        .mapToInt(scan.rowType()::getFieldIndex)
+                        .filter(position -> position >= 0)
+                        .toArray();
+        // Rows must be counted even if none of their columns is wanted.
+        Projection projection = Projection.of(stored.length == 0 ? new int[] {0} : stored);
+        scan = scan.copy((RowType) projection.project(scan.rowType()));
+        ((SupportsProjectionPushDown) source())
+                .applyProjection(projection.toNestedIndexes(), DataTypes.of(scan.rowType()));
+    }
+
+    @Override
+    public Result applyFilters(List<ResolvedExpression> filters) {
+        if (!(source() instanceof SupportsFilterPushDown pushDown)) {
+            return Result.of(List.of(), filters);
+        }
+        Map<ResolvedExpression, ResolvedExpression> offered = new LinkedHashMap<>();
+        for (ResolvedExpression filter : filters) {
+            overStoredColumns(filter).ifPresent(moved -> offered.put(filter, moved));
+        }
+        Result result = pushDown.applyFilters(new ArrayList<>(offered.values()));
+        List<ResolvedExpression> accepted = new ArrayList<>();
+        List<ResolvedExpression> remaining = new ArrayList<>();
+        for (ResolvedExpression filter : filters) {
+            ResolvedExpression moved = offered.get(filter);
+            boolean isAccepted = moved != null && result.getAcceptedFilters().contains(moved);
+            if (isAccepted) {
+                accepted.add(filter);
+            }
+            if (!isAccepted || result.getRemainingFilters().contains(moved)) {
+                remaining.add(filter);
+            }
+        }
+        return Result.of(accepted, remaining);
+    }
+
+    /** The expression with the connector's column positions, unless it needs another column. */
+    private Optional<ResolvedExpression> overStoredColumns(ResolvedExpression expression) {
+        if (expression instanceof FieldReferenceExpression field) {
+            int position = scan.rowType().getFieldIndex(field.getName());
+            return position < 0
+                    ? Optional.empty()
+                    : Optional.of(
+                            new FieldReferenceExpression(
+                                    field.getName(),
+                                    field.getOutputDataType(),
+                                    field.getInputIndex(),
+                                    position));
+        }
+        if (expression instanceof CallExpression call) {
+            List<ResolvedExpression> arguments =
+                    call.getResolvedChildren().stream()
+                            .flatMap(argument -> overStoredColumns(argument).stream())
+                            .toList();
+            return arguments.size() < call.getChildren().size()
+                    ? Optional.empty()
+                    : Optional.of(call.replaceArgs(arguments, call.getOutputDataType()));
+        }
+        return Optional.of(expression).filter(e -> !(e instanceof NestedFieldReferenceExpression));
+    }
+
+    @Override
+    public void applyLimit(long limit) {
+        if (source() instanceof SupportsLimitPushDown pushDown) {
+            pushDown.applyLimit(limit);
+        }
+    }
+
+    @Override
+    public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        if (scan.rowType().getFieldNames().equals(producedType.getFieldNames())) {
+            return source().getScanRuntimeProvider(context);
+        }
+        DelegatedScan stored = scan;
+        RowMapping padding = new RowMapping(stored.rowType(), producedType.getFieldNames());
+        TypeInformation<RowData> type = context.createTypeInformation(producedType);
+        return new DataStreamScanProvider() {
+            @Override
+            public DataStream<RowData> produceDataStream(
+                    ProviderContext uids, StreamExecutionEnvironment env) {
+                DataStream<RowData> rows = stored.read(env, uids);
+                if (rows.getTransformation().getUid() == null) {
+                    uids.generateUid("target").ifPresent(rows.getTransformation()::setUid);
+                }
+                SingleOutputStreamOperator<RowData> padded = rows.map(padding, type).name("Pad");
+                uids.generateUid("pad").ifPresent(padded::uid);
+                return DelegatedScan.chain(rows, padded);
+            }
+
+            @Override
+            public boolean isBounded() {
+                return stored.isBounded();
+            }
+        };
+    }
+
+    @Override
+    public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        return PaddedLookup.provider(source(), scan.rowType(), producedType, context);
+    }
+
+    @Override
+    public DynamicTableSource copy() {
+        return of(scan.copy(scan.rowType()), producedType);
+    }
+
+    @Override
+    public String asSummaryString() {
+        return source().asSummaryString();
+    }
+
+    private static final class Partitioned extends PaddedTableSource
+            implements SupportsPartitionPushDown {
+
+        Partitioned(DelegatedScan scan, RowType producedType) {
+            super(scan, producedType);
+        }
+
+        @Override
+        public Optional<List<Map<String, String>>> listPartitions() {
+            return ((SupportsPartitionPushDown) source()).listPartitions();
+        }
+
+        @Override
+        public void applyPartitions(List<Map<String, String>> partitions) {
+            ((SupportsPartitionPushDown) source()).applyPartitions(partitions);
+        }
+    }
+}
