@@ -22,6 +22,7 @@
   <modules>
     <module>flink-merge-core</module>
     <module>flink-merge-table</module>
+    <module>flink-merge-launcher</module>
     <module>flink-merge-examples</module>
   </modules>
 

@@ -1,0 +1,225 @@
+package io.flinkmerge.launcher;
+
+import io.flinkmerge.launcher.Shell.Outcome;
+
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+import javax.tools.ToolProvider;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Scripts on one cluster in this process. */
+@Timeout(300)
+class LauncherITCase {
+    private static final ByteArrayOutputStream OUT = new ByteArrayOutputStream();
+    private static final ByteArrayOutputStream ERR = new ByteArrayOutputStream();
+    private static final ByteArrayOutputStream LIVE = new ByteArrayOutputStream();
+
+    private static Path folder;
+    private static Interrupts interrupts;
+    private static Launcher launcher;
+
+    @BeforeAll
+    static void start(@TempDir Path temporary) throws Exception {
+        folder = Files.createDirectory(temporary.resolve("it's a folder"));
+        Path init =
+                Files.writeString(
+                        folder.resolve("init.sql"),
+                        "CREATE TABLE nowhere (n INT) WITH ('connector' = 'blackhole')");
+        Arguments arguments =
+                Arguments.parse("--init", init.toString(), "--jar", functionJar().toString());
+        Screen screen =
+                new Screen(print(OUT), print(ERR), new LiveLine(print(LIVE)), Path.of("the.log"));
+        interrupts = new Interrupts();
+        launcher = new Launcher(arguments, folder, screen, interrupts);
+    }
+
+    @AfterAll
+    static void stop() {
+        launcher.close();
+    }
+
+    @BeforeEach
+    void clearTheScreen() {
+        List.of(OUT, ERR, LIVE).forEach(ByteArrayOutputStream::reset);
+        interrupts.dismiss();
+    }
+
+    @Test
+    void anInsertIsAwaitedAndMayUseAFunctionFromAJar() throws Exception {
+        Files.writeString(folder.resolve("numbers.csv"), "1\n20\n");
+
+        Outcome outcome =
+                run(
+                        """
+                        SET 'flink-merge.variables' = 'true';
+                        CREATE FUNCTION twice AS 'Twice';
+                        CREATE TABLE numbers (n INT) WITH (
+                          'connector' = 'filesystem', 'format' = 'csv', 'path' = '${script.dir}/numbers.csv');
+                        CREATE TABLE doubled (n INT) WITH (
+                          'connector' = 'filesystem', 'format' = 'json', 'path' = '${scratch.dir}/doubled');
+                        INSERT INTO doubled SELECT twice(n) FROM numbers;
+                        SET 'execution.runtime-mode' = 'batch';
+                        SET 'parallelism.default' = '4';
+                        SELECT SUM(n) AS total FROM doubled
+                        """);
+
+        assertThat(outcome).as(ERR.toString(UTF_8)).isEqualTo(Outcome.DONE);
+        assertThat(OUT.toString(UTF_8)).startsWith("Finished in").contains("|    42 |");
+    }
+
+    @Test
+    void stringsAreLeftAloneUnlessAScriptAsksForVariables() throws Exception {
+        run("SET 'note' = '${script.dir}'; SET;");
+
+        assertThat(OUT.toString(UTF_8)).containsPattern("note \\| +\\$\\{script.dir} \\|");
+    }
+
+    @Test
+    void kafkaAndPostgresTablesCanBePlanned() throws Exception {
+        Outcome outcome =
+                run(
+                        """
+                        CREATE TABLE topic (n INT) WITH (
+                          'connector' = 'kafka', 'topic' = 't', 'format' = 'json',
+                          'properties.bootstrap.servers' = 'localhost:9092', 'scan.startup.mode' = 'earliest-offset');
+                        CREATE TABLE pg (n INT) WITH (
+                          'connector' = 'jdbc', 'url' = 'jdbc:postgresql://localhost/db', 'table-name' = 't');
+                        EXPLAIN INSERT INTO pg SELECT * FROM topic;
+                        """);
+
+        assertThat(outcome).as(ERR.toString(UTF_8)).isEqualTo(Outcome.DONE);
+        assertThat(OUT.toString(UTF_8)).contains("Optimized Execution Plan");
+    }
+
+    @Test
+    void aMistakeIsReportedAtItsLineAndStopsTheScript() throws Exception {
+        assertThat(run("-- one\n\nSELECT\n  m FROM nowhere;\nSHOW TABLES;"))
+                .isEqualTo(Outcome.FAILED);
+
+        assertThat(OUT.toString(UTF_8)).isEmpty();
+        assertThat(ERR.toString(UTF_8))
+                .contains("test.sql, line 3:", "line 4, column 3", "Column 'm' not found")
+                .endsWith("Full log: the.log\n")
+                .hasLineCount(3);
+    }
+
+    @Test
+    void aStatementSetThatIsNeverEndedFailsTheScript() throws Exception {
+        assertThat(run("BEGIN STATEMENT SET; INSERT INTO nowhere VALUES (1);"))
+                .isEqualTo(Outcome.FAILED);
+
+        assertThat(ERR.toString(UTF_8)).contains("BEGIN STATEMENT SET has no END");
+    }
+
+    @Test
+    void aSyntaxErrorDoesNotListEveryKeyword() throws Exception {
+        assertThat(run("SELECT 1 + FROM t;")).isEqualTo(Outcome.FAILED);
+
+        assertThat(ERR.toString(UTF_8)).contains("Encountered", "line 1, column").hasLineCount(3);
+    }
+
+    @Test
+    void anUnknownConnectorPointsToTheJarOption() throws Exception {
+        run("CREATE TABLE t (n INT) WITH ('connector' = 'mongodb'); SELECT * FROM t;");
+
+        assertThat(ERR.toString(UTF_8)).contains("'mongodb'", "add its jar with --jar");
+    }
+
+    @Test
+    void aJobThatFailsInTheBackgroundFailsTheScriptThoughCheckpointsAreOn() throws Exception {
+        Outcome outcome =
+                run(
+                        """
+                        SET 'table.dml-sync' = 'false';
+                        SET 'execution.checkpointing.interval' = '1 s';
+                        INSERT INTO nowhere SELECT CAST(s AS INT) FROM (VALUES ('1'), ('x')) AS t (s);
+                        """);
+
+        assertThat(outcome).isEqualTo(Outcome.FAILED);
+        assertThat(ERR.toString(UTF_8)).contains("NumberFormatException: For input string: 'x'");
+    }
+
+    @Test
+    void aQueryThatFailsWhileRunningGivesItsRootCause() throws Exception {
+        assertThat(run("SELECT CAST(s AS INT) FROM (VALUES ('1'), ('x')) AS t (s);"))
+                .isEqualTo(Outcome.FAILED);
+
+        assertThat(ERR.toString(UTF_8)).contains("NumberFormatException: For input string: 'x'");
+    }
+
+    @Test
+    void anEndlessInsertShowsItsProgressUntilItIsInterrupted() throws Exception {
+        CompletableFuture<Void> pressing = interruptWhenShown("running");
+
+        Outcome outcome =
+                run(
+                        """
+                        CREATE TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '50');
+                        INSERT INTO nowhere SELECT * FROM ticks;
+                        """);
+
+        assertThat(outcome).as(ERR.toString(UTF_8)).isEqualTo(Outcome.INTERRUPTED);
+        pressing.join();
+        assertThat(OUT.toString(UTF_8)).contains("Cancelled after");
+        assertThat(ERR.toString(UTF_8)).isEmpty();
+    }
+
+    private static CompletableFuture<Void> interruptWhenShown(String pattern) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    while (!LIVE.toString(UTF_8).matches("(?s).*" + pattern + ".*")) {
+                        LockSupport.parkNanos(50_000_000);
+                    }
+                    interrupts.interrupt();
+                });
+    }
+
+    private static Outcome run(String sql) throws Exception {
+        return launcher.run(
+                List.of(Script.read(Files.writeString(folder.resolve("test.sql"), sql))));
+    }
+
+    private static PrintStream print(ByteArrayOutputStream bytes) {
+        return new PrintStream(bytes, true, UTF_8);
+    }
+
+    /** A jar with a function that is not on this test's class path. */
+    private static Path functionJar() throws IOException {
+        Path source =
+                Files.writeString(
+                        folder.resolve("Twice.java"),
+                        """
+                        public class Twice extends org.apache.flink.table.functions.ScalarFunction {
+                            public Integer eval(Integer n) { return 2 * n; }
+                        }
+                        """);
+        assertThat(
+                        ToolProvider.getSystemJavaCompiler()
+                                .run(null, null, null, "-proc:none", source.toString()))
+                .isZero();
+        Path jar = folder.resolve("twice.jar");
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
+            out.putNextEntry(new JarEntry("Twice.class"));
+            Files.copy(folder.resolve("Twice.class"), out);
+        }
+        return jar;
+    }
+}
