@@ -3,6 +3,7 @@ package io.flinkmerge.table.internal.delegate;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.legacy.table.connector.source.SourceFunctionProvider;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -123,6 +124,12 @@ public final class DelegatedScan {
         if (provider instanceof ParallelismProvider parallel) {
             parallel.getParallelism().ifPresent(rows.getTransformation()::setParallelism);
         }
+        // Flink takes a legacy source for endless, and would refuse it in batch mode.
+        for (Transformation<?> operator : Uids.operators(rows.getTransformation(), 0)) {
+            if (provider.isBounded() && operator instanceof LegacySourceTransformation<?> legacy) {
+                legacy.setBoundedness(Boundedness.BOUNDED);
+            }
+        }
         return watermarks == null
                 ? rows
                 : chain(rows, rows.assignTimestampsAndWatermarks(watermarks));
@@ -182,11 +189,6 @@ public final class DelegatedScan {
                             + provider.getClass().getName()
                             + ", is of no public kind.");
         }
-        DataStream<RowData> rows = env.addSource(function, name, type);
-        if (provider.isBounded()
-                && rows.getTransformation() instanceof LegacySourceTransformation<?> legacy) {
-            legacy.setBoundedness(Boundedness.BOUNDED);
-        }
-        return rows;
+        return env.addSource(function, name, type);
     }
 }

@@ -61,8 +61,8 @@ final class PreloadEnvironment extends StreamExecutionEnvironment {
             check.setUid(uid + ":check:" + i);
             others.removeAll(List.of(source, check));
         }
-        for (Transformation<?> operator : others) {
-            detachFromChecks(operator);
+        if (!context.isBatch()) {
+            others.forEach(this::detachFromChecks);
         }
         new Uids(uid + ":" + connector.name()).assignUpTo(rows);
         return new DataStream<>(job, rows);
@@ -100,6 +100,7 @@ final class PreloadEnvironment extends StreamExecutionEnvironment {
                                 : RescanningEnumerator.Failover.ALL_READERS);
         DataStreamSource<T> rows =
                 job.fromSource(rescanning, WatermarkStrategy.noWatermarks(), name, resolved);
+        // A batch job cannot be drained, and passes no watermarks on.
         return context.isBatch() ? rows : checked(rows);
     }
 
