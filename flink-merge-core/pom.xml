@@ -74,4 +74,49 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- mvn -Pfuzz -pl flink-merge-core test-compile exec:exec -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>90</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <classpathScope>test</classpathScope>
+              <workingDirectory>${project.build.directory}</workingDirectory>
+              <arguments>
+                <argument>-Xmx512m</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                <argument>--target_class=io.flinkmerge.internal.json.JsonMergerFuzzer</argument>
+                <argument>--instrumentation_includes=io.flinkmerge.**${path.separator}com.fasterxml.jackson.core.json.**</argument>
+                <argument>-max_total_time=${fuzz.seconds}</argument>
+                <argument>-max_len=512</argument>
+                <argument>-timeout=10</argument>
+                <!-- The copy, since the fuzzer adds to its corpus. -->
+                <argument>${project.build.testOutputDirectory}/json-corpus</argument>
+              </arguments>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
