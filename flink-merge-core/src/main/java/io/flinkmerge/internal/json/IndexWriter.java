@@ -1,50 +1,52 @@
 package io.flinkmerge.internal.json;
 
-import static io.flinkmerge.internal.json.StoredIndex.NUMBERS_PER_ENTRY;
-
-/** Collects an index, and packs it once the document's length has settled the numbers' width. */
+/** Writes an index in the format for the longest possible result, and narrows it if it can. */
 final class IndexWriter {
-    private int[] numbers = {};
-    private int count;
     private byte[] bytes = {};
-    private int length;
+    private IndexFormat format = IndexFormat.NARROW;
+    private int entries;
 
-    void reset(int maxEntries) {
-        numbers = Buffers.fit(numbers, NUMBERS_PER_ENTRY * maxEntries);
-        count = 0;
+    void reset(int maxDocumentLength, int maxEntries) {
+        format = IndexFormat.of(maxDocumentLength);
+        bytes = Buffers.fit(bytes, format.bytes(maxEntries));
+        entries = 0;
     }
 
-    void copy(StoredIndex stored, int fromEntry, int toEntry) {
-        int from = NUMBERS_PER_ENTRY * fromEntry;
-        int copied = NUMBERS_PER_ENTRY * (toEntry - fromEntry);
-        for (int i = 0; i < copied; i++) {
-            numbers[count + i] = stored.number(from + i);
-        }
-        count += copied;
-    }
-
-    /** Reserves an entry; those that follow are inside it until the result is passed to close. */
-    int open() {
-        count += NUMBERS_PER_ENTRY;
-        return count - NUMBERS_PER_ENTRY;
-    }
-
-    void close(int opened, int valueLength) {
-        numbers[opened] = valueLength;
-        numbers[opened + 1] = (count - opened) / NUMBERS_PER_ENTRY - 1;
-    }
-
-    void pack(int documentLength) {
-        boolean narrow = StoredIndex.isNarrow(documentLength);
-        length = count * (narrow ? Character.BYTES : Integer.BYTES);
-        bytes = Buffers.fit(bytes, length);
-        for (int i = 0; i < count; i++) {
-            if (narrow) {
-                StoredIndex.NARROW.set(bytes, Character.BYTES * i, (char) numbers[i]);
-            } else {
-                StoredIndex.WIDE.set(bytes, Integer.BYTES * i, numbers[i]);
+    void copy(StoredIndex source, int fromEntry, int toEntry) {
+        if (source.format() == format) {
+            System.arraycopy(
+                    source.bytes(),
+                    source.offset() + format.bytes(fromEntry),
+                    bytes,
+                    length(),
+                    format.bytes(toEntry - fromEntry));
+            entries += toEntry - fromEntry;
+        } else {
+            for (int entry = fromEntry; entry < toEntry; entry++) {
+                set(reserve(), source.valueLength(entry), source.entriesInside(entry));
             }
         }
+    }
+
+    int reserve() {
+        return entries++;
+    }
+
+    void set(int entry, int valueLength, int entriesInside) {
+        format.set(bytes, entry, valueLength, entriesInside);
+    }
+
+    void finish(int documentLength) {
+        if (format != IndexFormat.of(documentLength)) {
+            StoredIndex wide = new StoredIndex(format, bytes, 0, length());
+            format = IndexFormat.NARROW;
+            entries = 0;
+            copy(wide, 0, wide.entries());
+        }
+    }
+
+    int entries() {
+        return entries;
     }
 
     byte[] bytes() {
@@ -52,6 +54,6 @@ final class IndexWriter {
     }
 
     int length() {
-        return length;
+        return format.bytes(entries);
     }
 }

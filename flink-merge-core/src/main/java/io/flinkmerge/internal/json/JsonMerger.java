@@ -89,7 +89,7 @@ public final class JsonMerger {
                 stored,
                 documentOffset,
                 documentLength,
-                new StoredIndex(stored, indexOffset, indexLength, documentLength));
+                new StoredIndex(IndexFormat.of(documentLength), stored, indexOffset, indexLength));
         return true;
     }
 
@@ -137,8 +137,9 @@ public final class JsonMerger {
             int offset,
             int length,
             StoredIndex storedIndex) {
-        document = Buffers.fit(document, Math.addExact(length, patch.length()));
-        index.reset(storedIndex.entries() + patch.containers());
+        int maxLength = Math.addExact(length, patch.length());
+        document = Buffers.fit(document, maxLength);
+        index.reset(maxLength, storedIndex.entries() + patch.containers());
         documentLength =
                 new Splice(rules, patch.text(), stored, storedIndex, document, index)
                         .run(patch.root(), offset, offset + length);

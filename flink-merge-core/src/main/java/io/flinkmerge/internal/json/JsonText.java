@@ -3,6 +3,7 @@ package io.flinkmerge.internal.json;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** Finds the bounds of tokens. Except where an end is passed, the text must be valid JSON. */
 final class JsonText {
@@ -69,6 +70,39 @@ final class JsonText {
             position++;
         }
         return position;
+    }
+
+    static boolean isAsciiWithoutEscapes(byte[] text, int start, int end) {
+        long found = 0;
+        int position = start;
+        for (; position <= end - Long.BYTES; position += Long.BYTES) {
+            long word = (long) WORDS.get(text, position);
+            found |= (word & HIGH_BITS) | mark(word, '\\');
+        }
+        while (position < end && text[position] >= 0 && text[position] != '\\') {
+            position++;
+        }
+        return found == 0 && position == end;
+    }
+
+    /**
+     * Compares two spans. Most keys fit a word or two, where a library call costs more than this.
+     */
+    static boolean equal(byte[] left, int leftStart, byte[] right, int rightStart, int length) {
+        if (length > 2 * Long.BYTES
+                || leftStart > left.length - Long.BYTES
+                || rightStart > right.length - Long.BYTES) {
+            return Arrays.equals(
+                    left, leftStart, leftStart + length, right, rightStart, rightStart + length);
+        }
+        long head = (long) WORDS.get(left, leftStart) ^ (long) WORDS.get(right, rightStart);
+        int tail = length - Long.BYTES;
+        if (tail <= 0) {
+            return head << (Byte.SIZE * -tail) == 0;
+        }
+        return head == 0
+                && (long) WORDS.get(left, leftStart + tail)
+                        == (long) WORDS.get(right, rightStart + tail);
     }
 
     /** Sets the high bit of the first byte that equals the character, and of none before it. */

@@ -27,10 +27,8 @@ final class Member {
     }
 
     boolean hasKey(byte[] patch, byte[] text, int start, int end) {
-        // Keys of one length often share a prefix, so the last character tells them apart soonest.
         return keyEnd - keyStart == end - start
-                && patch[keyEnd - 2] == text[end - 2]
-                && Arrays.equals(patch, keyStart, keyEnd, text, start, end);
+                && JsonText.equal(patch, keyStart, text, start, end - start);
     }
 
     int compareKey(byte[] patch, byte[] text, int start, int end) {

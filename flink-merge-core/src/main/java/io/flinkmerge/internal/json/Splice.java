@@ -41,15 +41,15 @@ final class Splice {
     /** Writes the result of patching the given span of the stored bytes, and returns its length. */
     int run(PatchObject root, int start, int end) {
         consumed = start;
-        mergeObject(root, start, end, 0, storedIndex.entries());
+        mergeObject(root, start, end, 0);
         copyUpTo(end);
-        outputIndex.pack(written);
+        copyEntriesUpTo(storedIndex.entries());
+        outputIndex.finish(written);
         return written;
     }
 
-    /** Merges into a stored object, whose nested values have the given range of index entries. */
-    private void mergeObject(
-            PatchObject changes, int start, int end, int firstEntry, int endEntry) {
+    /** Merges into a stored object, whose first nested value has the given index entry. */
+    private void mergeObject(PatchObject changes, int start, int end, int firstEntry) {
         int unmatched = changes.size();
         int entry = firstEntry;
         int keyStart = start + 1;
@@ -61,31 +61,29 @@ final class Splice {
                     indexed
                             ? valueStart + storedIndex.valueLength(entry)
                             : JsonText.scalarEnd(stored, valueStart);
-            int nextEntry = indexed ? storedIndex.after(entry) : entry;
+            int nextEntry = indexed ? entry + 1 + storedIndex.entriesInside(entry) : entry;
 
             Member change = changes.find(patch, stored, keyStart, keyEnd);
             if (change != null) {
                 change.spent = true;
                 unmatched--;
-                copyEntriesUpTo(entry);
                 PatchObject nested = change.object;
                 if (nested != null && stored[valueStart] == '{' && mode.mergesNestedObjects()) {
                     mergeNestedObject(nested, valueStart, valueEnd, entry, nextEntry);
-                } else if (isRemoval(change)) {
-                    remove(keyStart, valueEnd);
                 } else {
-                    copyUpTo(valueStart);
-                    consumed = valueEnd;
-                    writeValue(change);
+                    if (indexed || JsonText.opensContainer(patch[change.valueStart])) {
+                        copyEntriesUpTo(entry);
+                        consumedEntries = nextEntry;
+                    }
+                    replace(change, keyStart, valueStart, valueEnd);
                 }
-                consumedEntries = nextEntry;
             }
             keyStart = valueEnd + 1;
             entry = nextEntry;
         }
-        copyEntriesUpTo(endEntry);
         if (unmatched > 0) {
             copyUpTo(end - 1);
+            copyEntriesUpTo(entry);
             writeMembers(changes);
         }
     }
@@ -93,10 +91,23 @@ final class Splice {
     private void mergeNestedObject(
             PatchObject changes, int start, int end, int entry, int endEntry) {
         int outputStart = outputPosition(start);
-        int opened = outputIndex.open();
-        consumedEntries = entry + 1;
-        mergeObject(changes, start, end, entry + 1, endEntry);
-        outputIndex.close(opened, outputPosition(end) - outputStart);
+        copyEntriesUpTo(entry);
+        consumedEntries++;
+        int outputEntry = outputIndex.reserve();
+        mergeObject(changes, start, end, entry + 1);
+        int outputEndEntry = outputIndex.entries() + endEntry - consumedEntries;
+        outputIndex.set(
+                outputEntry, outputPosition(end) - outputStart, outputEndEntry - outputEntry - 1);
+    }
+
+    private void replace(Member change, int keyStart, int valueStart, int valueEnd) {
+        if (isRemoval(change)) {
+            remove(keyStart, valueEnd);
+        } else {
+            copyUpTo(valueStart);
+            consumed = valueEnd;
+            writeValue(change);
+        }
     }
 
     /** Drops a stored member with the comma before it, or with the one after it if it is first. */
@@ -127,15 +138,15 @@ final class Splice {
         int start = written;
         PatchObject object = member.object;
         if (object != null) {
-            int opened = outputIndex.open();
+            int entry = outputIndex.reserve();
             output[written++] = '{';
             writeMembers(object);
             output[written++] = '}';
-            outputIndex.close(opened, written - start);
+            outputIndex.set(entry, written - start, outputIndex.entries() - entry - 1);
         } else {
             write(patch, member.valueStart, member.valueEnd);
             if (output[start] == '[') {
-                outputIndex.close(outputIndex.open(), written - start);
+                outputIndex.set(outputIndex.reserve(), written - start, 0);
             }
         }
     }

@@ -116,6 +116,22 @@ class JsonMergerTest {
         assertThat(merger.problem()).isEqualTo("invalid UTF-8 at byte 10006");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {10, 7_990, 40_000, 70_000})
+    void oneMergerJudgesManyTextsOfAnyLengthAlike(int length) {
+        JsonMerger merger = JsonMerger.append();
+        for (int i = 0; i < 20; i++) {
+            byte[] text = utf8("{\"\\ud83dé" + "k".repeat(length + i) + "\":1}");
+            assertThat(Stored.load(merger, text)).isTrue();
+            assertThat(Stored.resultOf(merger).document()).isEqualTo(text);
+            if (i % 10 == 9) {
+                assertThat(Stored.load(merger, Stored.join(text, utf8(" "), text))).isFalse();
+                assertThat(merger.problem())
+                        .isEqualTo("text follows the object at byte " + text.length);
+            }
+        }
+    }
+
     @Test
     void otherEncodingsAreNotGuessed() {
         assertThat(Stored.load(JsonMerger.append(), "{}".getBytes(StandardCharsets.UTF_16LE)))
