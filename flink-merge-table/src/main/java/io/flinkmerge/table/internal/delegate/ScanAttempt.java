@@ -10,6 +10,7 @@ import org.apache.flink.api.connector.source.SplitsAssignment;
 import org.apache.flink.metrics.groups.SplitEnumeratorMetricGroup;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FlinkRuntimeException;
+import org.apache.flink.util.InstantiationUtil;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,6 +24,8 @@ import java.util.function.BiConsumer;
 /**
  * One of a connector's enumerators, and the context that it sees. Once closed, its outstanding
  * calls come to nothing, so that it cannot hand splits to the readers of the next attempt.
+ *
+ * <p>Uses Flink's internal API: {@link InstantiationUtil}, to copy the source.
  */
 final class ScanAttempt<S extends SourceSplit> implements SplitEnumeratorContext<S> {
 
@@ -40,7 +43,10 @@ final class ScanAttempt<S extends SourceSplit> implements SplitEnumeratorContext
     ScanAttempt(Source<?, S, ?> source, SplitEnumeratorContext<S> context) {
         this.context = context;
         try {
-            this.enumerator = source.createEnumerator(this);
+            // A copy, because the JDBC source remembers in itself that it has handed out its
+            // splits.
+            ClassLoader userCode = Thread.currentThread().getContextClassLoader();
+            this.enumerator = InstantiationUtil.clone(source, userCode).createEnumerator(this);
         } catch (Exception e) {
             throw new FlinkRuntimeException("Cannot start the scan that preloads the target.", e);
         }
