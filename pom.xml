@@ -24,6 +24,7 @@
     <module>flink-merge-table</module>
     <module>flink-merge-launcher</module>
     <module>flink-merge-examples</module>
+    <module>flink-merge-benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,186 @@
+package io.flinkmerge.benchmarks;
+
+import io.flinkmerge.benchmarks.jmh.JsonMergeBenchmark;
+import io.flinkmerge.benchmarks.job.Backend;
+import io.flinkmerge.benchmarks.job.Contender;
+import io.flinkmerge.benchmarks.job.Scenario;
+import io.flinkmerge.benchmarks.report.Metric;
+import io.flinkmerge.benchmarks.workload.Events;
+import io.flinkmerge.benchmarks.workload.Workload;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+import static io.flinkmerge.benchmarks.job.Contender.FLOOR;
+import static io.flinkmerge.benchmarks.job.Contender.HAND;
+import static io.flinkmerge.benchmarks.job.Contender.MERGE;
+import static io.flinkmerge.benchmarks.job.Contender.PAIMON;
+import static io.flinkmerge.benchmarks.job.Contender.SQL;
+import static io.flinkmerge.benchmarks.job.Contender.SQL_MINIBATCH;
+
+/** What can be measured. Each suite gives one table and one chart, of its main metric. */
+enum Suite {
+    JSON(Metric.NANOS),
+    JOBS(Metric.CPU_PER_EVENT),
+    VARIANTS(Metric.CPU_PER_EVENT),
+    GROWTH(Metric.CPU_PER_EVENT),
+    PRELOAD(Metric.SECONDS),
+    SOAK(Metric.LIVE_HEAP);
+
+    /** More events than a timed run can take. */
+    private static final long ENDLESS = 1_000_000_000_000L;
+
+    private static final int MILLION = 1_000_000;
+    private static final String SMALL_HEAP = "512m";
+    private static final Workload NARROW = Workload.WIDE.withWidth(8);
+    private static final List<Contender> MERGE_AND_HAND = List.of(MERGE, HAND);
+    private static final Map<String, Workload> WORKLOADS = new LinkedHashMap<>();
+
+    static {
+        WORKLOADS.put("profile", Workload.PROFILE);
+        WORKLOADS.put("wide", Workload.WIDE);
+        WORKLOADS.put("disorder", Workload.DISORDER);
+    }
+
+    final Metric metric;
+
+    Suite(Metric metric) {
+        this.metric = metric;
+    }
+
+    Optional<Class<?>> microbenchmark() {
+        return this == JSON ? Optional.of(JsonMergeBenchmark.class) : Optional.empty();
+    }
+
+    List<Match> matches() {
+        return switch (this) {
+            case JSON -> List.of();
+            case JOBS -> jobs();
+            case VARIANTS -> variants();
+            case GROWTH -> growth();
+            case PRELOAD -> grown(List.of(MERGE), preload(1), preload(10));
+            case SOAK ->
+                    List.of(
+                            soak("no TTL", Map.of()),
+                            soak("TTL of 10 s", Map.of("merge.state-ttl", "10 s")));
+        };
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    private static List<Match> jobs() {
+        List<Match> matches = new ArrayList<>();
+        for (Backend backend : Backend.values()) {
+            WORKLOADS.forEach(
+                    (name, workload) -> {
+                        List<Contender> contenders =
+                                new ArrayList<>(List.of(MERGE, HAND, SQL, SQL_MINIBATCH));
+                        // These two keep no keyed state, so one backend is enough for them.
+                        if (backend == Backend.ROCKSDB) {
+                            contenders.addAll(
+                                    workload.equals(Workload.WIDE)
+                                            ? List.of(PAIMON, FLOOR)
+                                            : List.of(FLOOR));
+                        }
+                        matches.add(
+                                new Match(
+                                        streaming(name + " on " + backend.label, workload, backend),
+                                        contenders,
+                                        null));
+                    });
+        }
+        return matches;
+    }
+
+    private static List<Match> variants() {
+        List<Scenario> scenarios = new ArrayList<>();
+        WORKLOADS.forEach(
+                (name, workload) -> {
+                    scenarios.add(
+                            streaming(name + " without object reuse", workload)
+                                    .withOptions(
+                                            Map.of("pipeline.object-reuse", "false"), Map.of()));
+                    scenarios.add(
+                            streaming(name + " with a serializing sink", workload)
+                                    .withOutput(Scenario.Output.SERIALIZE));
+                });
+        return scenarios.stream()
+                .map(scenario -> new Match(scenario, MERGE_AND_HAND, null))
+                .toList();
+    }
+
+    private static List<Match> growth() {
+        Workload wide = Workload.WIDE.withKeys(100_000);
+        Workload profile = Workload.PROFILE.withKeys(10_000);
+        Workload patch = new Workload(Workload.Kind.LARGE_PATCH, 100, 1_000);
+        return Stream.of(
+                        grown(
+                                streaming("wide: 100k keys", wide),
+                                streaming("wide: 10x keys", Workload.WIDE),
+                                streaming("wide: 10x columns", wide.withWidth(320))),
+                        grown(
+                                streaming("profile: 10k keys", profile),
+                                streaming("profile: 10x document", profile.withWidth(60)),
+                                streaming("profile: one hot key", profile.withKeys(1)),
+                                streaming("profile: parallelism 2", profile)
+                                        .withOptions(Map.of("parallelism.default", "2"), Map.of())),
+                        grown(
+                                streaming("patch of 1k keys", patch),
+                                streaming("patch of 10k keys", patch.withWidth(10_000))))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static List<Match> grown(Scenario base, Scenario... larger) {
+        return grown(MERGE_AND_HAND, base, larger);
+    }
+
+    private static List<Match> grown(
+            List<Contender> contenders, Scenario base, Scenario... larger) {
+        return Stream.concat(
+                        Stream.of(new Match(base, contenders, null)),
+                        Stream.of(larger)
+                                .map(scenario -> new Match(scenario, contenders, base.name())))
+                .toList();
+    }
+
+    private static Scenario streaming(String name, Workload workload) {
+        return streaming(name, workload, Backend.ROCKSDB);
+    }
+
+    private static Scenario streaming(String name, Workload workload, Backend backend) {
+        return Scenario.of(name, Scenario.Procedure.THROUGHPUT, workload, ENDLESS, backend);
+    }
+
+    private static Scenario preload(int millions) {
+        return onSmallHeap(
+                        millions + "M rows",
+                        Scenario.Procedure.PRELOAD,
+                        NARROW.withKeys(millions * MILLION),
+                        10_000)
+                .withOptions(Map.of(), Map.of("merge.preload", "always"));
+    }
+
+    private static Match soak(String name, Map<String, String> options) {
+        Workload workload = new Workload(Workload.Kind.DRIFTING, 5 * MILLION, NARROW.width());
+        long events = (long) workload.keys() * Events.EVENTS_PER_DRIFTING_KEY;
+        return new Match(
+                onSmallHeap(name, Scenario.Procedure.SOAK, workload, events)
+                        .withOptions(Map.of(), options),
+                List.of(MERGE),
+                null);
+    }
+
+    private static Scenario onSmallHeap(
+            String name, Scenario.Procedure procedure, Workload workload, long events) {
+        return Scenario.of(name, procedure, workload, events, Backend.ROCKSDB).withHeap(SMALL_HEAP);
+    }
+}

@@ -1,0 +1,83 @@
+package io.flinkmerge.benchmarks.job;
+
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+
+import java.nio.file.Path;
+
+/** A Flink cluster inside this JVM, on loopback. */
+final class Cluster {
+    private final Configuration configuration = new Configuration();
+    private final MiniCluster flink;
+    private final Path folder;
+
+    Cluster(Scenario scenario, Path folder) throws Exception {
+        this.folder = folder;
+        configuration.setString("parallelism.default", "1");
+        configuration.setString("pipeline.object-reuse", "true");
+        configuration.setString("restart-strategy.type", "none");
+        configuration.setString("taskmanager.memory.managed.size", "1g");
+        configuration.setString("state.backend.type", scenario.backend().type);
+        configuration.setString("state.backend.rocksdb.use-bloom-filter", "true");
+        // The default, Snappy, would cost the peers up to three times the CPU.
+        configuration.setString("state.backend.rocksdb.compression.per.level", "NO_COMPRESSION");
+        configuration.setString("execution.checkpointing.interval", "5s");
+        configuration.setString("execution.checkpointing.incremental", "true");
+        configuration.setString("execution.checkpointing.dir", location("checkpoints"));
+        configuration.setString("web.checkpoints.history", "1000");
+        configuration.setString("rest.bind-address", "127.0.0.1");
+        configuration.setString("jobmanager.bind-host", "127.0.0.1");
+        configuration.setString("taskmanager.bind-host", "127.0.0.1");
+        scenario.flinkOptions().forEach(configuration::setString);
+
+        flink =
+                new MiniCluster(
+                        new MiniClusterConfiguration.Builder()
+                                .setConfiguration(configuration)
+                                .setNumSlotsPerTaskManager(
+                                        Integer.parseInt(
+                                                configuration.getString(
+                                                        "parallelism.default", "1")))
+                                .withRandomPorts()
+                                .build());
+        flink.start();
+        configuration.setString("execution.target", "remote");
+        configuration.setString("rest.address", "127.0.0.1");
+        configuration.setString(
+                "rest.port", Integer.toString(flink.getRestAddress().get().getPort()));
+    }
+
+    StreamExecutionEnvironment environment() {
+        return new StreamExecutionEnvironment(new Configuration(configuration));
+    }
+
+    TableEnvironment tables() {
+        return TableEnvironment.create(new Configuration(configuration));
+    }
+
+    TableEnvironment batchTables() {
+        return TableEnvironment.create(
+                EnvironmentSettings.newInstance()
+                        .withConfiguration(new Configuration(configuration))
+                        .inBatchMode()
+                        .build());
+    }
+
+    String location(String name) {
+        return folder.resolve(name).toUri().toString();
+    }
+
+    RunningJob watch(TableResult statement) {
+        return watch(statement.getJobClient().orElseThrow());
+    }
+
+    RunningJob watch(JobClient job) {
+        return new RunningJob(flink, job.getJobID());
+    }
+}

@@ -1,0 +1,23 @@
+package io.flinkmerge.benchmarks.job;
+
+import java.util.Locale;
+
+/** A way to do the job. */
+public enum Contender {
+    /** The merge connector, or {@code MERGE INTO}. */
+    MERGE,
+    /** A hand-written {@code KeyedProcessFunction}. */
+    HAND,
+    /** Flink SQL without this library. */
+    SQL,
+    SQL_MINIBATCH,
+    /** Paimon's partial update with a lookup changelog. */
+    PAIMON,
+    /** Source, shuffle and sink, with no fold. */
+    FLOOR;
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

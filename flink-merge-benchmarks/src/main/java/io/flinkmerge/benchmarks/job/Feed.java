@@ -1,0 +1,37 @@
+package io.flinkmerge.benchmarks.job;
+
+import org.apache.flink.table.data.RowData;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Numbered rows for a source to emit, and how far it has come. */
+final class Feed {
+    private final long size;
+    private final LongFunction<RowData> rows;
+    private final AtomicLong emitted = new AtomicLong();
+
+    Feed(long size, LongFunction<RowData> rows) {
+        this.size = size;
+        this.rows = rows;
+    }
+
+    long size() {
+        return size;
+    }
+
+    long emitted() {
+        return emitted.get();
+    }
+
+    RowData emit(long number) {
+        emitted.lazySet(number + 1);
+        return rows.apply(number);
+    }
+
+    Stream<RowData> all() {
+        return LongStream.range(0, size).mapToObj(rows);
+    }
+}
