@@ -1,0 +1,174 @@
+package io.flinkmerge.datastream;
+
+import io.flinkmerge.internal.operator.MergeTopology;
+import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.rejects.Rejection;
+import io.flinkmerge.spec.BatchDuplicates;
+import io.flinkmerge.spec.JobRules;
+import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.spec.OutputMode;
+
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+
+import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Folds a stream of partial updates into a changelog of whole rows.
+ *
+ * <pre>{@code
+ * var merged = Merge.ofObjects(spec, Profile.class).withUid("profiles").apply(events);
+ * merged.print();
+ * merged.getSideOutput(Rejection.TAG).print();
+ * }</pre>
+ *
+ * <p>Output rows have all the columns of the specification; those of events only are NULL. An event
+ * that changes nothing emits nothing. Instances are immutable.
+ *
+ * @param <I> the type of the events
+ * @param <O> the type of the changelog's records
+ */
+@PublicEvolving
+public final class Merge<I, O> {
+
+    private final MergeSpec spec;
+    private final RecordTypes<I, O> records;
+    private final OutputMode mode;
+    private final @Nullable DataStream<I> initialRows;
+    private final @Nullable String uid;
+
+    private Merge(
+            MergeSpec spec,
+            RecordTypes<I, O> records,
+            OutputMode mode,
+            @Nullable DataStream<I> initialRows,
+            @Nullable String uid) {
+        this.spec = spec;
+        this.records = records;
+        this.mode = mode;
+        this.initialRows = initialRows;
+        this.uid = uid;
+    }
+
+    /**
+     * Merges Flink's internal rows, which is fastest. A row supplies its fields that are not NULL.
+     */
+    public static Merge<RowData, RowData> ofRowData(MergeSpec spec) {
+        return new Merge<>(spec, RecordTypes.rowData(spec), OutputMode.UPSERT, null, null);
+    }
+
+    /**
+     * Merges rows. One made by {@link Row#withNames()} supplies the fields that it has, NULLs too,
+     * as long as it is not serialized on its way here; any other supplies those that are not NULL.
+     */
+    public static Merge<Row, Row> ofRows(MergeSpec spec) {
+        return new Merge<>(spec, RecordTypes.rows(spec), OutputMode.UPSERT, null, null);
+    }
+
+    /**
+     * Merges POJOs or records, which supply their fields that are not null. Each output object is
+     * paired with the kind of its change.
+     *
+     * @throws ValidationException if the class's fields are not the specification's columns
+     */
+    public static <T> Merge<T, Tuple2<RowKind, T>> ofObjects(MergeSpec spec, Class<T> type) {
+        return new Merge<>(spec, RecordTypes.objects(spec, type), OutputMode.UPSERT, null, null);
+    }
+
+    /** Returns a merge that emits the given kind of changelog instead of upserts. */
+    public Merge<I, O> withOutputMode(OutputMode outputMode) {
+        return new Merge<>(spec, records, requireNonNull(outputMode), initialRows, uid);
+    }
+
+    /**
+     * Returns a merge whose state starts with the given whole rows, which are not emitted and never
+     * replace restored state. Events wait until the stream has ended and, if checkpointing is on,
+     * until a checkpoint holds it.
+     *
+     * @param rows a bounded stream whose source resumes or starts again after a failure; of several
+     *     rows with one key the last wins
+     */
+    public Merge<I, O> withInitialRows(DataStream<I> rows) {
+        return new Merge<>(spec, records, mode, requireNonNull(rows), uid);
+    }
+
+    /**
+     * Returns a merge whose operator has the given uid, by which savepoints find its state. The
+     * stateless operator on each input derives a uid from this one and that of its input.
+     */
+    public Merge<I, O> withUid(String operatorUid) {
+        return new Merge<>(spec, records, mode, initialRows, requireNonNull(operatorUid));
+    }
+
+    /**
+     * Adds the merge operator to the job. The rejects are in its side output {@link Rejection#TAG}.
+     *
+     * <p>Events are shuffled once, by the primary key; that shuffle replaces the one of a {@code
+     * keyBy} just ahead. A single stream from {@code reinterpretAsKeyedStream} is not shuffled at
+     * all, and its key must follow from the primary key.
+     *
+     * @param more further producers, each with watermarks of its own
+     * @throws ValidationException if the specification cannot work in this job
+     */
+    @SafeVarargs
+    public final SingleOutputStreamOperator<O> apply(DataStream<I> events, DataStream<I>... more) {
+        StreamExecutionEnvironment env = events.getExecutionEnvironment();
+        JobRules rules = checkedRules();
+        if (env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+                == RuntimeExecutionMode.STREAMING) {
+            rules.checkStreaming();
+        }
+        MergeTopology.Preload<I> preload = null;
+        if (initialRows != null) {
+            rules.checkPreload();
+            preload = new MergeTopology.Preload<>(initialRows, records.reader());
+        }
+        MergeTopology<O> topology = new MergeTopology<>(env, spec, format(), "Merge", uid, preload);
+        if (more.length == 0) {
+            topology.addOnlyEvents(events, records.reader());
+        } else {
+            topology.addEvents(events, records.reader());
+            for (DataStream<I> producer : more) {
+                topology.addEvents(producer, records.reader());
+            }
+        }
+        return topology.output();
+    }
+
+    /**
+     * Returns the merge as a function for {@code keyBy(...).process(...)}.
+     *
+     * @throws ValidationException if this merge needs what only {@link #apply} offers
+     */
+    public <K> MergeFunction<K, I, O> asFunction() {
+        if (initialRows != null || spec.batchDuplicates() == BatchDuplicates.KEEP_LAST) {
+            throw new ValidationException(
+                    "A function cannot take initial rows or 'merge.batch.duplicates' = 'keep-last'."
+                            + " Use Merge.apply instead.");
+        }
+        checkedRules().checkStreaming();
+        return new MergeFunction<>(spec, records.reader(), format());
+    }
+
+    private JobRules checkedRules() {
+        JobRules rules = new JobRules(spec, mode);
+        rules.checkOutput();
+        return rules;
+    }
+
+    private OutputFormat<O> format() {
+        return new OutputFormat<>(
+                mode, spec.columns(), records.outputType(), records.conversion(), true, true);
+    }
+}

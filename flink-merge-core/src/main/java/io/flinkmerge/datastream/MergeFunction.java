@@ -1,0 +1,81 @@
+package io.flinkmerge.datastream;
+
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.runtime.EventReader;
+import io.flinkmerge.internal.runtime.KeyedMerge;
+import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.rejects.Rejection;
+import io.flinkmerge.spec.MergeSpec;
+
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.util.Collector;
+
+import java.util.function.Function;
+
+/**
+ * The merge as a function on a stream that is keyed by the primary key. Get one from {@link
+ * Merge#asFunction()}; the rejects are in the side output {@link Rejection#TAG}.
+ *
+ * <p>It folds exactly as {@link Merge#apply} does, but is slower: it reads and writes state for
+ * every event, and sets a timer for each that waits. Output that a flush interval or a {@code -U}
+ * holds back is kept in state instead of being emitted at a checkpoint. In batch mode it takes a
+ * key's events by their timestamps, and emits every change.
+ *
+ * @param <K> the type of the stream's key
+ * @param <I> the type of the events
+ * @param <O> the type of the changelog's records
+ */
+@PublicEvolving
+public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
+        implements ResultTypeQueryable<O> {
+
+    private static final long serialVersionUID = 1L;
+
+    /** What to merge, and how. */
+    private final MergeSpec spec;
+
+    /** Turns records into events. */
+    private final EventReader<I> reader;
+
+    /** Turns rows into records. */
+    private final OutputFormat<O> format;
+
+    private transient Function<I, Event> encoder;
+    private transient KeyedMerge<O> merge;
+
+    MergeFunction(MergeSpec spec, EventReader<I> reader, OutputFormat<O> format) {
+        this.spec = spec;
+        this.reader = reader;
+        this.format = format;
+    }
+
+    @Override
+    public void open(OpenContext context) throws Exception {
+        encoder = reader.open(spec, getRuntimeContext().getUserCodeClassLoader());
+        merge = new KeyedMerge<>(spec, format, getRuntimeContext());
+    }
+
+    @Override
+    public void processElement(I event, Context context, Collector<O> out) throws Exception {
+        merge.onEvent(encoder.apply(event), call(context, out));
+    }
+
+    @Override
+    public void onTimer(long time, OnTimerContext context, Collector<O> out) throws Exception {
+        merge.onTimer(context.timeDomain(), time, call(context, out));
+    }
+
+    @Override
+    public TypeInformation<O> getProducedType() {
+        return format.type();
+    }
+
+    private KeyedMerge.Call<O> call(Context context, Collector<O> out) {
+        return new KeyedMerge.Call<>(
+                context.timerService(), out, rejection -> context.output(Rejection.TAG, rejection));
+    }
+}

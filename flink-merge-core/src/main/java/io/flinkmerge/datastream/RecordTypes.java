@@ -1,0 +1,85 @@
+package io.flinkmerge.datastream;
+
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.EventEncoder;
+import io.flinkmerge.internal.runtime.EventReader;
+import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.types.ExternalValues;
+import io.flinkmerge.internal.types.StoredTypes;
+import io.flinkmerge.spec.MergeSpec;
+
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+
+import java.util.Set;
+import java.util.function.Function;
+
+/** How one kind of user record becomes an event, and a merged row a record. */
+record RecordTypes<I, O>(
+        EventReader<I> reader,
+        TypeInformation<O> outputType,
+        OutputFormat.Conversion<O> conversion) {
+
+    static RecordTypes<RowData, RowData> rowData(MergeSpec spec) {
+        return new RecordTypes<>(
+                EventReader.ofRowData(null),
+                ExternalValues.rowDataInformation(spec.schema()),
+                classLoader -> row -> row);
+    }
+
+    static RecordTypes<Row, Row> rows(MergeSpec spec) {
+        DataType type = spec.externalRowType();
+        return new RecordTypes<>(
+                (ignored, classLoader) -> rowEncoder(spec, new ExternalValues(type, classLoader)),
+                ExternalValues.typeInformation(type),
+                classLoader -> {
+                    ExternalValues values = new ExternalValues(type, classLoader);
+                    return row -> (Row) values.toExternal(row);
+                });
+    }
+
+    static <T> RecordTypes<T, Tuple2<RowKind, T>> objects(MergeSpec spec, Class<T> objectClass) {
+        DataType type = ExternalValues.typeOf(objectClass);
+        if (!StoredTypes.of(type.getLogicalType()).equals(StoredTypes.of(spec.schema()))) {
+            throw new ValidationException(
+                    String.format(
+                            "The fields of %s are not the specification's columns, %s. Start the"
+                                    + " specification with MergeSpec.builder(%s.class).",
+                            objectClass.getName(), spec.schema(), objectClass.getSimpleName()));
+        }
+        return new RecordTypes<>(
+                (ignored, classLoader) -> {
+                    ExternalValues values = new ExternalValues(type, classLoader);
+                    EventEncoder encoder = new EventEncoder(spec);
+                    return object -> encoder.encode((RowData) values.toInternal(object), null);
+                },
+                Types.TUPLE(Types.ENUM(RowKind.class), ExternalValues.typeInformation(type)),
+                classLoader -> {
+                    ExternalValues values = new ExternalValues(type, classLoader);
+                    return row ->
+                            Tuple2.of(row.getRowKind(), objectClass.cast(values.toExternal(row)));
+                });
+    }
+
+    private static Function<Row, Event> rowEncoder(MergeSpec spec, ExternalValues values) {
+        EventEncoder encoder = new EventEncoder(spec);
+        Set<String> columns = Set.copyOf(spec.schema().getFieldNames());
+        return row -> {
+            Set<String> names = row.getFieldNames(false);
+            Row known = row;
+            if (names != null && !columns.containsAll(names)) {
+                known =
+                        Row.project(
+                                row,
+                                names.stream().filter(columns::contains).toArray(String[]::new));
+            }
+            return encoder.encode((RowData) values.toInternal(known), names);
+        };
+    }
+}

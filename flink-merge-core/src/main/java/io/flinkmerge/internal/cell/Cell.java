@@ -1,0 +1,137 @@
+package io.flinkmerge.internal.cell;
+
+import org.jspecify.annotations.Nullable;
+
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * The bytes of one value that is not NULL.
+ *
+ * <p>A cell is written as a header and these bytes. The header is an unsigned LEB128 number: 0 for
+ * a column that an event does not supply, 1 for NULL, otherwise the length plus 2. So a row can be
+ * cut, compared and reassembled without knowing its types. Equal values have equal bytes.
+ */
+public final class Cell {
+
+    static final int ABSENT = 0;
+    static final int NULL = 1;
+    static final int EMPTY = 2;
+
+    /** Any fixed order of values, for sets and maps of types that have none of their own. */
+    public static final Comparator<Cell> BYTE_ORDER =
+            (a, b) ->
+                    Arrays.compareUnsigned(a.bytes, a.offset, a.end(), b.bytes, b.offset, b.end());
+
+    private final byte[] bytes;
+    private final int offset;
+    private final int length;
+
+    public Cell(byte[] bytes, int offset, int length) {
+        this.bytes = bytes;
+        this.offset = offset;
+        this.length = length;
+    }
+
+    public static Cell of(byte[] bytes) {
+        return new Cell(bytes, 0, bytes.length);
+    }
+
+    /** The value whose header is at the given position. */
+    static Cell at(byte[] bytes, int position) {
+        int header = bytes[position];
+        if (header >= 0) {
+            return new Cell(bytes, position + 1, header - EMPTY);
+        }
+        int length = longHeader(bytes, position) - EMPTY;
+        return new Cell(bytes, position + headerSize(length + EMPTY), length);
+    }
+
+    /** The position after the cell whose header is at the given one. */
+    public static int skip(byte[] bytes, int position) {
+        int header = bytes[position];
+        if (header >= 0) {
+            return position + 1 + Math.max(0, header - EMPTY);
+        }
+        header = longHeader(bytes, position);
+        return position + headerSize(header) + header - EMPTY;
+    }
+
+    static boolean isValue(byte[] bytes, int position) {
+        return Byte.toUnsignedInt(bytes[position]) >= EMPTY;
+    }
+
+    static int headerSize(int header) {
+        return (Integer.SIZE - Integer.numberOfLeadingZeros(header | 1) + 6) / 7;
+    }
+
+    private static int longHeader(byte[] bytes, int position) {
+        int header = 0;
+        for (int i = 0; ; i++) {
+            byte next = bytes[position + i];
+            header |= (next & 0x7f) << (7 * i);
+            if (next >= 0) {
+                return header;
+            }
+        }
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int offset() {
+        return offset;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    /** Reads what {@link CellWriter#writeLong} wrote. */
+    public long asLong() {
+        long value = bytes[offset];
+        for (int i = 1; i < length; i++) {
+            value = (value << Byte.SIZE) | Byte.toUnsignedLong(bytes[offset + i]);
+        }
+        return value;
+    }
+
+    public float asFloat() {
+        return Float.intBitsToFloat((int) asLong());
+    }
+
+    public double asDouble() {
+        return Double.longBitsToDouble(asLong());
+    }
+
+    public BigInteger asBigInteger() {
+        return new BigInteger(bytes, offset, length);
+    }
+
+    public String asText() {
+        return new String(bytes, offset, length, UTF_8);
+    }
+
+    public byte[] toByteArray() {
+        return Arrays.copyOfRange(bytes, offset, end());
+    }
+
+    /** The elements of an array, the fields of a row, or a map's keys and values in turn. */
+    public List<@Nullable Cell> children() {
+        List<@Nullable Cell> children = new ArrayList<>();
+        for (int position = offset; position < end(); position = skip(bytes, position)) {
+            children.add(isValue(bytes, position) ? at(bytes, position) : null);
+        }
+        return children;
+    }
+
+    private int end() {
+        return offset + length;
+    }
+}

@@ -1,0 +1,124 @@
+package io.flinkmerge.internal.cell;
+
+import io.flinkmerge.internal.types.StoredTypes;
+
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.variant.Variant;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.util.List;
+import java.util.Locale;
+
+/** Shows values as JSON, spelled as Flink's JSON format reads them by default. */
+public final class CellJson {
+
+    private static final JsonFactory JSON = new JsonFactory();
+    private static final DateTimeFormatter TIMESTAMP =
+            new DateTimeFormatterBuilder()
+                    .append(DateTimeFormatter.ISO_LOCAL_DATE)
+                    .appendLiteral(' ')
+                    .append(DateTimeFormatter.ISO_LOCAL_TIME)
+                    .toFormatter(Locale.ROOT);
+
+    private CellJson() {}
+
+    public static String of(LogicalType type, @Nullable Cell value) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = JSON.createGenerator(text)) {
+            write(type, value, json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    private static void write(LogicalType type, @Nullable Cell value, JsonGenerator json)
+            throws IOException {
+        if (value == null) {
+            json.writeNull();
+            return;
+        }
+        switch (type.getTypeRoot()) {
+            case BOOLEAN -> json.writeBoolean(value.asLong() != 0);
+            case TINYINT, SMALLINT, INTEGER, BIGINT, INTERVAL_YEAR_MONTH, INTERVAL_DAY_TIME ->
+                    json.writeNumber(value.asLong());
+            case FLOAT -> json.writeNumber(value.asFloat());
+            case DOUBLE -> json.writeNumber(value.asDouble());
+            case DECIMAL ->
+                    json.writeNumber(
+                            new BigDecimal(value.asBigInteger(), ((DecimalType) type).getScale())
+                                    .toPlainString());
+            case CHAR, VARCHAR -> json.writeString(value.asText());
+            case DATE -> json.writeString(LocalDate.ofEpochDay(value.asLong()).toString());
+            case TIME_WITHOUT_TIME_ZONE ->
+                    json.writeString(
+                            DateTimeFormatter.ISO_LOCAL_TIME.format(
+                                    LocalTime.MIDNIGHT.plus(Duration.ofMillis(value.asLong()))));
+            case TIMESTAMP_WITHOUT_TIME_ZONE -> json.writeString(timestamp(value));
+            case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> json.writeString(timestamp(value) + "Z");
+            case VARIANT -> json.writeRawValue(((Variant) CellCodec.of(type).read(value)).toJson());
+            case ARRAY -> writeArray((ArrayType) type, value, json);
+            case MAP, MULTISET -> writeMap(type, value, json);
+            case ROW -> writeRow((RowType) type, value, json);
+            default -> json.writeBinary(value.bytes(), value.offset(), value.length());
+        }
+    }
+
+    private static String timestamp(Cell value) {
+        return TIMESTAMP.format(
+                ScalarCodecs.readTimestamp(value).toInstant().atOffset(ZoneOffset.UTC));
+    }
+
+    private static void writeArray(ArrayType type, Cell array, JsonGenerator json)
+            throws IOException {
+        json.writeStartArray();
+        for (Cell element : array.children()) {
+            write(type.getElementType(), element, json);
+        }
+        json.writeEndArray();
+    }
+
+    private static void writeMap(LogicalType type, Cell map, JsonGenerator json)
+            throws IOException {
+        LogicalType keyType = StoredTypes.keyOf(type);
+        List<@Nullable Cell> children = map.children();
+        json.writeStartObject();
+        for (int i = 0; i < children.size(); i += 2) {
+            Cell key = children.get(i);
+            boolean isText = keyType.is(LogicalTypeFamily.CHARACTER_STRING);
+            json.writeFieldName(key != null && isText ? key.asText() : of(keyType, key));
+            write(StoredTypes.valueOf(type), children.get(i + 1), json);
+        }
+        json.writeEndObject();
+    }
+
+    /** Leaves out the fields that an event does not supply. */
+    private static void writeRow(RowType type, Cell row, JsonGenerator json) throws IOException {
+        Cells fields = new Cells(type.getFieldCount()).pointTo(row.toByteArray());
+        json.writeStartObject();
+        for (int i = 0; i < type.getFieldCount(); i++) {
+            if (fields.isSupplied(i)) {
+                json.writeFieldName(type.getFields().get(i).getName());
+                write(type.getTypeAt(i), fields.valueOrNull(i), json);
+            }
+        }
+        json.writeEndObject();
+    }
+}

@@ -1,0 +1,63 @@
+package io.flinkmerge.internal.cell;
+
+import org.jspecify.annotations.Nullable;
+
+/** Finds the cells of a row by position. One instance is pointed at row after row. */
+public final class Cells {
+
+    private final int[] starts;
+    private byte[] bytes = {};
+
+    /** An index of the first {@code count} cells. */
+    public Cells(int count) {
+        this.starts = new int[count + 1];
+    }
+
+    public Cells pointTo(byte[] row) {
+        if (row != bytes) {
+            bytes = row;
+            int position = 0;
+            for (int i = 1; i < starts.length; i++) {
+                position = Cell.skip(row, position);
+                starts[i] = position;
+            }
+        }
+        return this;
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    /** Where the cell's header is, which is also where the cell before it ends. */
+    public int start(int cell) {
+        return starts[cell];
+    }
+
+    /** Whether the cell is a value or NULL, as opposed to absent. */
+    public boolean isSupplied(int cell) {
+        return bytes[starts[cell]] != Cell.ABSENT;
+    }
+
+    public boolean hasValue(int cell) {
+        return Cell.isValue(bytes, starts[cell]);
+    }
+
+    public boolean hasAnyValue(int[] cells) {
+        for (int cell : cells) {
+            if (hasValue(cell)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The value of a cell that has one. */
+    public Cell value(int cell) {
+        return Cell.at(bytes, starts[cell]);
+    }
+
+    public @Nullable Cell valueOrNull(int cell) {
+        return hasValue(cell) ? value(cell) : null;
+    }
+}

@@ -1,0 +1,140 @@
+package io.flinkmerge.internal.cell;
+
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.RawValueData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RawType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.types.variant.BinaryVariant;
+
+import org.jspecify.annotations.Nullable;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Function;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The cells of values that have no children.
+ *
+ * <p>Uses Flink's internal API: {@link BinaryVariant}, the only way to a variant's bytes.
+ */
+final class ScalarCodecs {
+
+    private ScalarCodecs() {}
+
+    static CellCodec of(LogicalType type) {
+        return switch (type.getTypeRoot()) {
+            case CHAR, VARCHAR ->
+                    new CellCodec(
+                            (value, out) -> out.write(((StringData) value).toBytes()),
+                            ScalarCodecs::readString);
+            case BINARY, VARBINARY ->
+                    new CellCodec((value, out) -> out.write((byte[]) value), Cell::toByteArray);
+            case BOOLEAN ->
+                    new CellCodec(
+                            (value, out) -> out.writeLong((Boolean) value ? 1 : 0),
+                            cell -> cell.asLong() != 0);
+            case TINYINT -> integer(cell -> (byte) cell.asLong());
+            case SMALLINT -> integer(cell -> (short) cell.asLong());
+            case INTEGER, DATE, TIME_WITHOUT_TIME_ZONE, INTERVAL_YEAR_MONTH ->
+                    integer(cell -> (int) cell.asLong());
+            case BIGINT, INTERVAL_DAY_TIME -> integer(Cell::asLong);
+            case FLOAT ->
+                    new CellCodec((value, out) -> out.writeFloat((Float) value), Cell::asFloat);
+            case DOUBLE ->
+                    new CellCodec((value, out) -> out.writeDouble((Double) value), Cell::asDouble);
+            case DECIMAL -> decimal((DecimalType) type);
+            case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                    timestamp(LogicalTypeChecks.getPrecision(type));
+            case RAW -> raw((RawType<?>) type);
+            case VARIANT -> new CellCodec(ScalarCodecs::writeVariant, ScalarCodecs::readVariant);
+            default -> throw new IllegalArgumentException("Not a stored scalar type: " + type);
+        };
+    }
+
+    static StringData readString(Cell cell) {
+        return StringData.fromBytes(cell.bytes(), cell.offset(), cell.length());
+    }
+
+    static TimestampData readTimestamp(Cell cell) {
+        if (cell.length() <= Long.BYTES) {
+            return TimestampData.fromEpochMillis(cell.asLong());
+        }
+        ByteBuffer bytes = ByteBuffer.wrap(cell.bytes(), cell.offset(), cell.length());
+        return TimestampData.fromEpochMillis(bytes.getLong(), bytes.getInt());
+    }
+
+    private static CellCodec integer(Function<Cell, Object> reader) {
+        return new CellCodec((value, out) -> out.writeLong(((Number) value).longValue()), reader);
+    }
+
+    /** The unscaled value, at the type's scale. */
+    private static CellCodec decimal(DecimalType type) {
+        int precision = type.getPrecision();
+        int scale = type.getScale();
+        return new CellCodec(
+                (value, out) -> {
+                    DecimalData decimal = (DecimalData) value;
+                    if (decimal.isCompact() && decimal.scale() == scale) {
+                        out.writeLong(decimal.toUnscaledLong());
+                    } else {
+                        BigDecimal scaled =
+                                decimal.toBigDecimal().setScale(scale, RoundingMode.HALF_UP);
+                        out.write(scaled.unscaledValue().toByteArray());
+                    }
+                },
+                cell ->
+                        DecimalData.isCompact(precision)
+                                ? DecimalData.fromUnscaledLong(cell.asLong(), precision, scale)
+                                : requireNonNull(
+                                        DecimalData.fromUnscaledBytes(
+                                                cell.toByteArray(), precision, scale)));
+    }
+
+    /** The milliseconds; or, if there is a rest, eight bytes of them and four of nanoseconds. */
+    private static CellCodec timestamp(int precision) {
+        boolean millisOnly = TimestampData.isCompact(precision);
+        return new CellCodec(
+                (value, out) -> {
+                    TimestampData time = (TimestampData) value;
+                    if (millisOnly || time.getNanoOfMillisecond() == 0) {
+                        out.writeLong(time.getMillisecond());
+                    } else {
+                        out.write(
+                                ByteBuffer.allocate(Long.BYTES + Integer.BYTES)
+                                        .putLong(time.getMillisecond())
+                                        .putInt(time.getNanoOfMillisecond())
+                                        .array());
+                    }
+                },
+                ScalarCodecs::readTimestamp);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <T> CellCodec raw(RawType<T> type) {
+        TypeSerializer<T> serializer = type.getTypeSerializer().duplicate();
+        return new CellCodec(
+                (value, out) -> out.write(((RawValueData<T>) value).toBytes(serializer)),
+                cell -> RawValueData.fromBytes(cell.toByteArray()));
+    }
+
+    private static void writeVariant(Object value, CellWriter out) {
+        BinaryVariant variant = (BinaryVariant) value;
+        out.writeNested(List.of(Cell.of(variant.getValue()), Cell.of(variant.getMetadata())));
+    }
+
+    private static Object readVariant(Cell cell) {
+        List<@Nullable Cell> parts = cell.children();
+        return new BinaryVariant(
+                requireNonNull(parts.get(0)).toByteArray(),
+                requireNonNull(parts.get(1)).toByteArray());
+    }
+}

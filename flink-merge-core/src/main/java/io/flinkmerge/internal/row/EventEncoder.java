@@ -1,0 +1,122 @@
+package io.flinkmerge.internal.row;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellCodec;
+import io.flinkmerge.internal.cell.CellWriter;
+import io.flinkmerge.internal.cell.RowEditor;
+import io.flinkmerge.spec.Column;
+import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.spec.Ordering;
+
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Turns rows into events, ahead of the shuffle, so that only supplied columns cross it. */
+public final class EventEncoder {
+
+    /** Up to this size an event that is too large still reaches the rejects whole. */
+    private static final long WHOLE_REJECT_SIZE = 16 << 20;
+
+    private static final Key NO_KEY = Key.of(new byte[0]);
+
+    private final Layout layout;
+    private final SuppliedColumns suppliedColumns;
+    private final RowData.FieldGetter[] getters;
+    private final CellCodec[] codecs;
+    private final int[] keyColumns;
+    private final ToLongFunction<RowData> eventTime;
+    private final CellWriter writer;
+
+    public EventEncoder(MergeSpec spec) {
+        List<Column> columns = spec.columns();
+        layout = new EventLayout(spec).layout();
+        suppliedColumns = new SuppliedColumns(spec);
+        getters =
+                columns.stream()
+                        .map(column -> RowData.createFieldGetter(column.type(), column.position()))
+                        .toArray(RowData.FieldGetter[]::new);
+        codecs = columns.stream().map(c -> CellCodec.of(c.type())).toArray(CellCodec[]::new);
+        keyColumns = RowLayout.positions(Key.columns(spec));
+        eventTime =
+                spec.ordering() == Ordering.WATERMARK
+                        ? timeIn(spec.comparisonColumns().get(0))
+                        : row -> Event.NO_TIME;
+        writer = new CellWriter((int) (spec.maxRowSize().getBytes() + WHOLE_REJECT_SIZE));
+    }
+
+    /**
+     * Encodes a row that has all the columns of the schema.
+     *
+     * @param named the INSERT's column list or a named row's fields; null if there is neither
+     */
+    public Event encode(RowData row, @Nullable Collection<String> named) {
+        Key key = NO_KEY;
+        try {
+            key = encodeKey(row);
+            byte[] cells = encodeCells(row, suppliedColumns.of(row, named));
+            return new Event(key, row.getRowKind(), eventTime.applyAsLong(row), 0, layout, cells);
+        } catch (CellWriter.LimitExceededException tooLarge) {
+            return new Event(key, row.getRowKind(), Event.NO_TIME, 0, layout, truncated(key));
+        }
+    }
+
+    private Key encodeKey(RowData row) {
+        writer.reset();
+        for (int column : keyColumns) {
+            codecs[column].write(getters[column].getFieldOrNull(row), writer);
+        }
+        return Key.of(writer.toByteArray());
+    }
+
+    private byte[] encodeCells(RowData row, boolean[] supplied) {
+        writer.reset();
+        for (int column = 0; column < supplied.length; column++) {
+            if (supplied[column]) {
+                codecs[column].write(getters[column].getFieldOrNull(row), writer);
+            } else {
+                writer.writeAbsent();
+            }
+        }
+        Set<String> unknown = suppliedColumns.unknownNames();
+        if (unknown.isEmpty()) {
+            writer.writeAbsent();
+        } else {
+            writer.write(String.join(", ", unknown).getBytes(UTF_8));
+        }
+        writer.writeAbsent();
+        return writer.toByteArray();
+    }
+
+    /** The cells of an event that keeps only its key, and not even that if the key is the cause. */
+    private byte[] truncated(Key key) {
+        RowEditor event = new RowEditor(layout.size()).edit(layout.blank());
+        List<@Nullable Cell> keyCells = Cell.of(key.bytes()).children();
+        for (int i = 0; i < keyCells.size(); i++) {
+            event.set(keyColumns[i], keyCells.get(i));
+        }
+        event.replace(layout.size() - 1).writeLong(1);
+        return event.build();
+    }
+
+    private static ToLongFunction<RowData> timeIn(Column column) {
+        int position = column.position();
+        if (column.type().is(LogicalTypeRoot.BIGINT)) {
+            return row -> row.isNullAt(position) ? Event.NO_TIME : row.getLong(position);
+        }
+        int precision = LogicalTypeChecks.getPrecision(column.type());
+        return row ->
+                row.isNullAt(position)
+                        ? Event.NO_TIME
+                        : row.getTimestamp(position, precision).getMillisecond();
+    }
+}

@@ -1,0 +1,34 @@
+package io.flinkmerge.internal.row;
+
+import io.flinkmerge.internal.row.Layout.Purpose;
+import io.flinkmerge.internal.row.Layout.Slot;
+import io.flinkmerge.spec.MergeSpec;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Where an event holds what: the columns in the order of the schema, and then two notes. */
+public final class EventLayout {
+
+    private final Layout layout;
+
+    public EventLayout(MergeSpec spec) {
+        List<Slot> slots = new ArrayList<>();
+        spec.columns().forEach(column -> slots.add(Slot.of(Purpose.COLUMN, column)));
+        slots.add(Slot.of(Purpose.UNKNOWN_NAMES));
+        slots.add(Slot.of(Purpose.TRUNCATED));
+        this.layout = new Layout(List.copyOf(slots));
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public int unknownNames() {
+        return layout.size() - 2;
+    }
+
+    public int truncated() {
+        return layout.size() - 1;
+    }
+}

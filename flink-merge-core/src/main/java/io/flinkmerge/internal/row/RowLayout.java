@@ -1,0 +1,155 @@
+package io.flinkmerge.internal.row;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.RowEditor;
+import io.flinkmerge.internal.merger.ColumnMergers;
+import io.flinkmerge.internal.row.Layout.Purpose;
+import io.flinkmerge.internal.row.Layout.Slot;
+import io.flinkmerge.spec.Column;
+import io.flinkmerge.spec.Column.Role;
+import io.flinkmerge.spec.Family;
+import io.flinkmerge.spec.MergeSpec;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Where a stored row holds what. The columns come first, at their positions in the schema, so the
+ * same bytes serve as output; the fold's bookkeeping follows.
+ */
+public final class RowLayout {
+
+    private static final int NO_INDEX = -1;
+
+    private final List<Slot> slots = new ArrayList<>();
+    private final Layout layout;
+    private final int status;
+    private final int hidden;
+    private final int[] indexes;
+    private final int[] key;
+    private final int[] values;
+    private final int[] tableVersion;
+    private final int[] deletedAt;
+    private final List<Group> groups = new ArrayList<>();
+
+    public RowLayout(MergeSpec spec) {
+        for (Column column : spec.columns()) {
+            add(Slot.of(column.is(Role.EVENT_ONLY) ? Purpose.UNUSED : Purpose.COLUMN, column));
+        }
+        status = add(Slot.of(Purpose.STATUS));
+        hidden = add(Slot.of(Purpose.HIDDEN));
+        indexes = spec.columns().stream().mapToInt(this::addIndex).toArray();
+        key = positions(spec.primaryKey());
+        values = positions(spec.columns(Role.VALUE));
+        tableVersion = positions(spec.comparisonColumns());
+        // With one group, the comparison columns themselves are its version and its last delete.
+        boolean oneGroup = spec.families().isEmpty();
+        deletedAt = oneGroup ? new int[0] : addVersion(spec, Purpose.DELETED_AT, "");
+        for (Family family : spec.families()) {
+            groups.add(familyGroup(spec, family));
+        }
+        groups.add(
+                new Group(
+                        oneGroup ? "the row" : "the columns in no family",
+                        valuesOf(spec, null),
+                        tableVersion,
+                        oneGroup ? tableVersion : addVersion(spec, Purpose.VERSION, ""),
+                        false));
+        layout = new Layout(List.copyOf(slots));
+    }
+
+    public static int[] positions(List<Column> columns) {
+        return columns.stream().mapToInt(Column::position).toArray();
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public int columnCount() {
+        return indexes.length;
+    }
+
+    public int status() {
+        return status;
+    }
+
+    public int hidden() {
+        return hidden;
+    }
+
+    /** The cell with the column's JSON index; negative if it has none. */
+    public int index(int column) {
+        return indexes[column];
+    }
+
+    public int[] key() {
+        return key;
+    }
+
+    public int[] values() {
+        return values;
+    }
+
+    public int[] tableVersion() {
+        return tableVersion;
+    }
+
+    /** The cells with the version of the last delete; none in a table without families. */
+    public int[] deletedAt() {
+        return deletedAt;
+    }
+
+    /** The families, and last the group of the columns in no family. */
+    public List<Group> groups() {
+        return groups;
+    }
+
+    /** Sets a column other than through its strategy, which makes its index worthless. */
+    public void overwrite(RowEditor row, int column, @Nullable Cell value) {
+        row.set(column, value);
+        if (indexes[column] != NO_INDEX) {
+            row.clear(indexes[column]);
+        }
+    }
+
+    private Group familyGroup(MergeSpec spec, Family family) {
+        String label = "family '" + family.name() + "'";
+        int[] own = positions(spec.columns(family.comparisonColumns()));
+        return own.length > 0
+                ? new Group(label, valuesOf(spec, family), own, own, true)
+                : new Group(
+                        label,
+                        valuesOf(spec, family),
+                        positions(spec.comparisonColumns()),
+                        addVersion(spec, Purpose.VERSION, family.name()),
+                        false);
+    }
+
+    private static int[] valuesOf(MergeSpec spec, @Nullable Family family) {
+        return positions(
+                spec.columns(Role.VALUE).stream()
+                        .filter(column -> Objects.equals(column.family(), family))
+                        .toList());
+    }
+
+    private int[] addVersion(MergeSpec spec, Purpose purpose, String group) {
+        return spec.comparisonColumns().stream()
+                .mapToInt(column -> add(new Slot(purpose, column.name(), group, column.type())))
+                .toArray();
+    }
+
+    private int addIndex(Column column) {
+        return ColumnMergers.keepsIndex(column)
+                ? add(new Slot(Purpose.INDEX, column.name(), "", Slot.of(Purpose.INDEX).type()))
+                : NO_INDEX;
+    }
+
+    private int add(Slot slot) {
+        slots.add(slot);
+        return slots.size() - 1;
+    }
+}

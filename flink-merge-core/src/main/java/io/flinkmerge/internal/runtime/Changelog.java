@@ -1,0 +1,48 @@
+package io.flinkmerge.internal.runtime;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellRowData;
+import io.flinkmerge.internal.engine.RowView;
+import io.flinkmerge.spec.OutputMode;
+
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.Collector;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.Function;
+
+/** Emits the step from one shown row to the next, in the output's mode. */
+public final class Changelog<T> {
+
+    private final OutputMode mode;
+    private final CellRowData.Shape shape;
+    private final Function<RowData, T> conversion;
+
+    public Changelog(OutputFormat<T> format, ClassLoader classLoader) {
+        this.mode = format.mode();
+        this.shape = RowView.shape(format.columns());
+        this.conversion = format.conversion().open(classLoader);
+    }
+
+    /** Takes what {@link RowView} gives, and emits nothing if the two are the same. */
+    public void emit(@Nullable Cell before, @Nullable Cell after, Collector<T> out) {
+        if (after == null) {
+            if (before != null && mode != OutputMode.APPEND) {
+                collect(RowKind.DELETE, before, out);
+            }
+        } else if (before == null) {
+            collect(RowKind.INSERT, after, out);
+        } else if (Cell.BYTE_ORDER.compare(before, after) != 0) {
+            if (mode == OutputMode.RETRACT) {
+                collect(RowKind.UPDATE_BEFORE, before, out);
+            }
+            collect(mode == OutputMode.APPEND ? RowKind.INSERT : RowKind.UPDATE_AFTER, after, out);
+        }
+    }
+
+    private void collect(RowKind kind, Cell row, Collector<T> out) {
+        out.collect(conversion.apply(new CellRowData(shape, kind, row.bytes())));
+    }
+}

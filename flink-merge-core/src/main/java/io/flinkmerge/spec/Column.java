@@ -1,0 +1,48 @@
+package io.flinkmerge.spec;
+
+import io.flinkmerge.strategy.MergeStrategy;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.Serializable;
+
+/**
+ * A column with all that the specification says about it.
+ *
+ * @param position its place in the schema
+ * @param type its type as state holds it
+ * @param strategy how it merges, which matters for {@link Role#VALUE} only
+ * @param family the family that it belongs to or versions
+ */
+@Internal
+public record Column(
+        String name,
+        int position,
+        LogicalType type,
+        Role role,
+        MergeStrategy strategy,
+        @Nullable Family family)
+        implements Serializable {
+
+    /** What a column is for. */
+    public enum Role {
+        KEY,
+        COMPARISON,
+        FAMILY_COMPARISON,
+        VALUE,
+        /** Neither stored nor written. */
+        EVENT_ONLY
+    }
+
+    public boolean is(Role other) {
+        return role == other;
+    }
+
+    /** Whether this is a value column that merges with the given strategy. */
+    public boolean mergesBy(MergeStrategy.Kind kind) {
+        return role == Role.VALUE && strategy.kind() == kind;
+    }
+}

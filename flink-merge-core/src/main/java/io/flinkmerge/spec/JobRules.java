@@ -1,0 +1,186 @@
+package io.flinkmerge.spec;
+
+import io.flinkmerge.internal.types.DefaultValues;
+import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.spec.Column.Role;
+import io.flinkmerge.spec.MergeClause.Action;
+import io.flinkmerge.spec.MergeClause.Match;
+import io.flinkmerge.strategy.MergeStrategy.Kind;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.util.TimeUtils;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+
+/** The rules that a specification must meet with the inputs and the output of one job. */
+@Internal
+public final class JobRules {
+
+    private static final Logger LOG = LoggerFactory.getLogger(JobRules.class);
+
+    private final MergeSpec spec;
+    private final Settings settings;
+    private final OutputMode output;
+
+    public JobRules(MergeSpec spec, OutputMode output) {
+        this.spec = spec;
+        this.settings = spec.settings();
+        this.output = output;
+    }
+
+    public void checkOutput() {
+        if (settings.deleteColumn != null && spec.deleteMode() != DeleteMode.IGNORE) {
+            checkDeletesCanBeWritten(
+                    "'" + Settings.DELETE_COLUMN + "' = '" + settings.deleteColumn + "'",
+                    "Set 'merge.on-delete' = 'ignore'");
+        }
+        if (settings.clauses.stream().anyMatch(clause -> clause.action() == Action.DELETE)) {
+            checkDeletesCanBeWritten("A DELETE clause in '" + Settings.WHEN + "'", "Remove it");
+        }
+        if (settings.stateTtl != null && output == OutputMode.RETRACT) {
+            throw Names.invalid(
+                    Settings.STATE_TTL,
+                    TimeUtils.formatWithHighestUnit(settings.stateTtl),
+                    "an expired row is not retracted, so a retracting output would hold its key"
+                            + " twice. Remove the option, or write to a target that takes upserts.");
+        }
+    }
+
+    public void checkStreaming() {
+        if (settings.clauses.stream().anyMatch(c -> c.match() == Match.NOT_MATCHED_BY_SOURCE)) {
+            throw new ValidationException(
+                    "WHEN NOT MATCHED BY SOURCE needs the whole source, so it works in batch mode"
+                            + " only. Set 'execution.runtime-mode' = 'batch', or remove the clause.");
+        }
+    }
+
+    /** For an input that carries updates or deletes, such as CDC, a GROUP BY or an outer join. */
+    public void checkUpdatingInput(Collection<Column> supplied) {
+        for (Column column : supplied) {
+            if (column.mergesBy(Kind.INCREMENT) || column.mergesBy(Kind.APPEND)) {
+                throw new ValidationException(
+                        String.format(
+                                "An updating query cannot feed column '%s', whose strategy is %s:"
+                                        + " each update would be added again. Compute the total with"
+                                        + " GROUP BY and set '%s%1$s' = 'OVERWRITE'.",
+                                column.name(), column.strategy(), Settings.COLUMN_STRATEGY));
+            }
+        }
+        if (settings.ordering == Ordering.WATERMARK) {
+            throw Names.invalid(
+                    Settings.ORDERING,
+                    "watermark",
+                    "the input is an updating query, whose changes only make sense in the order"
+                            + " they were sent. Use 'arrival', or insert an append-only query.");
+        }
+        if (!settings.families.isEmpty() && settings.deleteMode == null) {
+            throw new ValidationException(
+                    "An updating query can delete, and in a table with families that could remove"
+                            + " other producers' columns. Set '"
+                            + Settings.ON_DELETE
+                            + "' to 'clear-families', 'delete-row' or 'ignore'.");
+        }
+        if (spec.deleteMode() != DeleteMode.IGNORE) {
+            checkDeletesCanBeWritten("An updating query", "Set 'merge.on-delete' = 'ignore'");
+        }
+    }
+
+    /** For the columns that an INSERT names; one without a list names them all. */
+    public void checkInsertedColumns(Collection<Column> named) {
+        List<Column> written = spec.writtenColumns();
+        for (Column column : named) {
+            if (settings.writeColumns != null
+                    && column.is(Role.VALUE)
+                    && !written.contains(column)) {
+                throw Names.invalid(
+                        Settings.WRITE_COLUMNS,
+                        settings.writeColumns,
+                        "the INSERT names column '"
+                                + column.name()
+                                + "', which would never be written. Add it to the option, or give the INSERT a column list without it.");
+            }
+        }
+    }
+
+    /** Warns of a column list that makes every event overwrite every family. */
+    public void checkColumnList(Collection<Column> named) {
+        long families =
+                named.stream().map(Column::family).filter(Objects::nonNull).distinct().count();
+        if (families > 1
+                && families == settings.families.size()
+                && settings.suppliedColumn == null) {
+            LOG.warn(
+                    "The INSERT's column list names every family, so each event writes its NULLs"
+                            + " over all of them. Use one INSERT for each producer, or no column list.");
+        }
+    }
+
+    /** For a job that starts from rows which an earlier one wrote, defaults included. */
+    public void checkPreload() {
+        for (Column column : spec.writtenColumns()) {
+            Object value = spec.defaultValue(column);
+            if (value == null || isHarmlessWhenStored(column, value)) {
+                continue;
+            }
+            String problem =
+                    String.format(
+                            "the preload would read the default of column '%s' (%s) back as a value,"
+                                    + " and that would change a later merge. Remove the default, or"
+                                    + " set 'merge.preload' = 'never'.",
+                            column.name(),
+                            column.is(Role.VALUE) ? column.strategy() : "a comparison column");
+            throw settings.defaultValues.stream()
+                    .filter(given -> given.column().equals(column.name()))
+                    .map(
+                            given ->
+                                    Names.invalid(
+                                            Settings.DEFAULT_VALUE + column.name(),
+                                            given.value(),
+                                            problem))
+                    .findAny()
+                    .orElseGet(() -> Names.invalid(Settings.TYPE_DEFAULTS, true, problem));
+        }
+    }
+
+    private boolean isHarmlessWhenStored(Column column, Object value) {
+        if (!column.is(Role.VALUE)) {
+            // A lone comparison column is never NULL in a row, so its default is never written.
+            return settings.comparisonColumns.equals(List.of(column.name()))
+                    && spec.columns(Role.FAMILY_COMPARISON).isEmpty();
+        }
+        // Clauses can test for NULL, and cleared families remove a row once all of it is NULL.
+        if (!settings.clauses.isEmpty() || spec.deleteMode() == DeleteMode.CLEAR_FAMILIES) {
+            return false;
+        }
+        boolean neutral = value.equals(DefaultValues.ofType(column.type()));
+        return switch (column.strategy().kind()) {
+            case OVERWRITE, FORCE_OVERWRITE -> true;
+            case INCREMENT, APPEND -> neutral;
+            case MERGE_JSON -> neutral || value.toString().strip().equals("{}");
+            case IGNORE, MAX, MIN, UNION, CUSTOM -> false;
+        };
+    }
+
+    private void checkDeletesCanBeWritten(String cause, String remedy) {
+        if (output == OutputMode.APPEND) {
+            throw new ValidationException(
+                    String.format(
+                            "%s can delete rows, which an append-only target cannot express. %s, or"
+                                    + " use a target that takes upserts.",
+                            cause, remedy));
+        }
+        if (settings.writeColumns != null) {
+            throw new ValidationException(
+                    String.format(
+                            "%s can delete rows, and with '%s' a row also holds other jobs' columns."
+                                    + " %s.",
+                            cause, Settings.WRITE_COLUMNS, remedy));
+        }
+    }
+}

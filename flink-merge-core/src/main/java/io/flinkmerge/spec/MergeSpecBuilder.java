@@ -1,0 +1,241 @@
+package io.flinkmerge.spec;
+
+import io.flinkmerge.spec.Settings.Named;
+import io.flinkmerge.strategy.JsonMode;
+import io.flinkmerge.strategy.MergeStrategy;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.api.ValidationException;
+
+import org.jspecify.annotations.Nullable;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Builds a {@link MergeSpec}. Each method names the SQL option that it stands for, and so do the
+ * errors from {@link #build()}. Column names are trimmed, and their letter case matters.
+ */
+@PublicEvolving
+public final class MergeSpecBuilder {
+
+    private final Settings settings;
+
+    MergeSpecBuilder(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** The columns that identify a row; required. An event with a NULL in one is rejected. */
+    public MergeSpecBuilder primaryKey(String... columns) {
+        settings.primaryKey = List.of(columns);
+        return this;
+    }
+
+    /** {@code merge.columns.<column>}: how the column merges. */
+    public MergeSpecBuilder strategy(String column, MergeStrategy strategy) {
+        settings.strategies =
+                plus(settings.strategies, new Named<>(name(column), requireNonNull(strategy)));
+        return this;
+    }
+
+    /** {@code merge.default-strategy}: for columns in no family; OVERWRITE unless set. */
+    public MergeSpecBuilder defaultStrategy(MergeStrategy strategy) {
+        settings.defaultStrategy = requireNonNull(strategy);
+        return this;
+    }
+
+    /** {@code merge.on-error}: {@link ErrorPolicy#KEEP_INCOMING} unless set. */
+    public MergeSpecBuilder onError(ErrorPolicy policy) {
+        settings.errorPolicy = requireNonNull(policy);
+        return this;
+    }
+
+    /** {@code merge.json.mode}: {@link JsonMode#APPEND} unless set. */
+    public MergeSpecBuilder jsonMode(JsonMode mode) {
+        settings.jsonMode = requireNonNull(mode);
+        return this;
+    }
+
+    /**
+     * {@code merge.supplied-column}: an array of strings that, where it is not NULL, names the
+     * columns that its event supplies. A named NULL is supplied; a value that is not named is not.
+     */
+    public MergeSpecBuilder suppliedColumn(String column) {
+        settings.suppliedColumn = name(column);
+        return this;
+    }
+
+    /** {@code merge.update-columns}: an existing row changes only in these; a new key takes all. */
+    public MergeSpecBuilder updateColumns(String... columns) {
+        settings.updateColumns = names(List.of(columns));
+        return this;
+    }
+
+    /**
+     * {@code merge.families.<name>.columns}: columns that one producer writes. They default to
+     * FORCE_OVERWRITE, and remember their own value of the table's comparison columns.
+     */
+    public MergeSpecBuilder family(String name, List<String> columns) {
+        return family(name, columns, List.of());
+    }
+
+    /** A family whose version is in comparison columns of its own. */
+    public MergeSpecBuilder family(
+            String name, List<String> columns, List<String> comparisonColumns) {
+        settings.families =
+                plus(
+                        settings.families,
+                        new Family(name.strip(), names(columns), names(comparisonColumns)));
+        return this;
+    }
+
+    /** {@code merge.coalesced}: rejects an event that supplies only part of a family. */
+    public MergeSpecBuilder coalesced() {
+        settings.coalesced = true;
+        return this;
+    }
+
+    /**
+     * {@code merge.comparison-columns}: an event's version. An event is stale for the families it
+     * touches whose version is newer; a tie goes to the later arrival.
+     */
+    public MergeSpecBuilder comparisonColumns(String... columns) {
+        settings.comparisonColumns = names(List.of(columns));
+        return this;
+    }
+
+    /** {@code merge.comparison-mode}: {@link ComparisonMode#TUPLE} unless set. */
+    public MergeSpecBuilder comparisonMode(ComparisonMode mode) {
+        settings.comparisonMode = requireNonNull(mode);
+        return this;
+    }
+
+    /** {@code merge.ordering}: {@link Ordering#ARRIVAL} unless set. */
+    public MergeSpecBuilder ordering(Ordering ordering) {
+        settings.ordering = requireNonNull(ordering);
+        return this;
+    }
+
+    /** {@code merge.batch.duplicates}: {@link BatchDuplicates#MERGE} unless set. */
+    public MergeSpecBuilder batchDuplicates(BatchDuplicates duplicates) {
+        settings.batchDuplicates = requireNonNull(duplicates);
+        return this;
+    }
+
+    /** {@code merge.delete-column}: a boolean that makes its event a delete where it is true. */
+    public MergeSpecBuilder deleteColumn(String column) {
+        settings.deleteColumn = name(column);
+        return this;
+    }
+
+    /** {@code merge.on-delete}: {@link DeleteMode#DELETE_ROW} unless set. */
+    public MergeSpecBuilder onDelete(DeleteMode mode) {
+        settings.deleteMode = requireNonNull(mode);
+        return this;
+    }
+
+    /**
+     * {@code merge.state-ttl}: forgets a row or tombstone this long, in processing time, after its
+     * last accepted event. Nothing is emitted; the next event starts a new row.
+     */
+    public MergeSpecBuilder stateTtl(Duration timeToLive) {
+        settings.stateTtl = requireNonNull(timeToLive);
+        return this;
+    }
+
+    /**
+     * {@code merge.default-values.<column>}: replaces NULL on output, and is never merged.
+     *
+     * @param text the value as a SQL literal spells it, without quotes or type keyword
+     */
+    public MergeSpecBuilder defaultValue(String column, String text) {
+        settings.defaultValues =
+                plus(settings.defaultValues, new Named<>(name(column), requireNonNull(text)));
+        return this;
+    }
+
+    /** {@code merge.type-defaults}: replaces NULL on output with 0, false, empty or the epoch. */
+    public MergeSpecBuilder typeDefaults() {
+        settings.typeDefaults = true;
+        return this;
+    }
+
+    /** {@code merge.flush-interval}: emits a key's newest row once per interval and checkpoint. */
+    public MergeSpecBuilder flushInterval(Duration interval) {
+        settings.flushInterval = requireNonNull(interval);
+        return this;
+    }
+
+    /** {@code merge.when}: adds a clause. Once there is one, only clauses change rows. */
+    public MergeSpecBuilder when(MergeClause clause) {
+        settings.clauses = plus(settings.clauses, clause.definition());
+        return this;
+    }
+
+    /** {@code merge.event-columns}: columns that clauses can read but that are never stored. */
+    public MergeSpecBuilder eventColumns(String... columns) {
+        settings.eventColumns = names(List.of(columns));
+        return this;
+    }
+
+    /** {@code merge.max-row-size}: the most that an event or a row may take; 16 MB unless set. */
+    public MergeSpecBuilder maxRowSize(MemorySize size) {
+        settings.maxRowSize = requireNonNull(size);
+        return this;
+    }
+
+    /** {@code merge.cache-size}: the heap that a subtask may fill; 64 MB unless set. */
+    public MergeSpecBuilder cacheSize(MemorySize size) {
+        settings.cacheSize = requireNonNull(size);
+        return this;
+    }
+
+    /** {@code merge.write-columns}: the columns, beside the key, that a JDBC target is sent. */
+    @Internal
+    public MergeSpecBuilder writeColumns(String... columns) {
+        settings.writeColumns = names(List.of(columns));
+        return this;
+    }
+
+    /**
+     * Makes the clauses one MERGE statement, which in batch mode judges every event against the row
+     * as it was.
+     *
+     * @param matchCondition what ON asks beyond equal keys, if anything
+     */
+    @Internal
+    public MergeSpecBuilder asStatement(@Nullable ClauseExpression matchCondition) {
+        settings.statement = true;
+        settings.matchCondition = matchCondition;
+        return this;
+    }
+
+    /**
+     * Checks the settings together and returns the specification.
+     *
+     * @throws ValidationException naming the option, its value and the remedy
+     */
+    public MergeSpec build() {
+        Settings copy = settings.copy();
+        List<Column> columns = ColumnResolver.resolve(copy);
+        SpecRules.check(copy, columns);
+        return new MergeSpec(copy, columns);
+    }
+
+    private String name(String column) {
+        return settings.schema.getFieldIndex(column) >= 0 ? column : column.strip();
+    }
+
+    private List<String> names(List<String> columns) {
+        return columns.stream().map(this::name).toList();
+    }
+
+    private static <T> List<T> plus(List<T> list, T element) {
+        return Stream.concat(list.stream(), Stream.of(element)).toList();
+    }
+}

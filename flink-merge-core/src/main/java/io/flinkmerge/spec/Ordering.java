@@ -1,0 +1,17 @@
+package io.flinkmerge.spec;
+
+import org.apache.flink.annotation.PublicEvolving;
+
+/** The order in which the events of a key are applied. */
+@PublicEvolving
+public enum Ordering {
+    /** As they arrive. */
+    ARRIVAL,
+
+    /**
+     * By comparison values, ties by arrival. The first comparison column is the event time, and an
+     * event waits until the watermark reaches it. One that is at or behind the watermark applies at
+     * once, so it is lost only if it is stale.
+     */
+    WATERMARK
+}

@@ -1,0 +1,224 @@
+package io.flinkmerge.spec;
+
+import io.flinkmerge.internal.types.DefaultValues;
+import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.internal.types.StoredTypes;
+import io.flinkmerge.spec.Column.Role;
+import io.flinkmerge.spec.Settings.Named;
+
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The rules that a specification's settings must meet together, whatever job it runs in. */
+final class SpecRules {
+
+    private static final MemorySize LARGEST_ROW = MemorySize.ofMebiBytes(512);
+
+    private final Settings settings;
+    private final List<Column> columns;
+
+    private SpecRules(Settings settings, List<Column> columns) {
+        this.settings = settings;
+        this.columns = columns;
+    }
+
+    static void check(Settings settings, List<Column> columns) {
+        SpecRules rules = new SpecRules(settings, columns);
+        rules.checkNullability();
+        rules.checkEventColumns();
+        rules.checkComparison();
+        rules.checkWatermarkOrdering();
+        rules.checkCoalescing();
+        rules.checkStoredColumns(Settings.UPDATE_COLUMNS, settings.updateColumns);
+        rules.checkStoredColumns(Settings.WRITE_COLUMNS, settings.writeColumns);
+        rules.checkDefaults();
+        rules.checkLimits();
+        ClauseRules.check(settings, columns);
+    }
+
+    private void checkNullability() {
+        for (Column column : columns) {
+            boolean alwaysSet = column.is(Role.KEY) || column.is(Role.COMPARISON);
+            if (!alwaysSet && !settings.schema.getTypeAt(column.position()).isNullable()) {
+                throw new ValidationException(
+                        String.format(
+                                "Column '%s' is NOT NULL, but a partial update may leave it out."
+                                        + " Make it nullable (in Java, use a boxed type). To keep NULL"
+                                        + " from the target, set '%s%1$s'.",
+                                column.name(), Settings.DEFAULT_VALUE));
+            }
+        }
+    }
+
+    private void checkEventColumns() {
+        if (settings.deleteColumn != null) {
+            Column column = column(settings.deleteColumn);
+            boolean fits = column.type().is(LogicalTypeRoot.BOOLEAN);
+            checkType(Settings.DELETE_COLUMN, column, fits, "BOOLEAN");
+        }
+        if (settings.suppliedColumn != null) {
+            Column column = column(settings.suppliedColumn);
+            boolean fits =
+                    column.type() instanceof ArrayType array
+                            && array.getElementType().is(LogicalTypeFamily.CHARACTER_STRING);
+            checkType(Settings.SUPPLIED_COLUMN, column, fits, "ARRAY<STRING>");
+        }
+    }
+
+    private void checkComparison() {
+        for (Column column : columns) {
+            if (column.is(Role.COMPARISON) || column.is(Role.FAMILY_COMPARISON)) {
+                Family family = column.family();
+                checkType(
+                        family == null
+                                ? Settings.COMPARISON_COLUMNS
+                                : Settings.comparisonOption(family),
+                        column,
+                        StoredTypes.hasOrder(column.type()),
+                        "a type that has an order, such as a number, a timestamp or text");
+            }
+        }
+        if (settings.comparisonMode != ComparisonMode.INDEPENDENT) {
+            return;
+        }
+        if (settings.comparisonColumns.isEmpty()) {
+            throw Names.invalid(
+                    Settings.COMPARISON_MODE,
+                    "independent",
+                    "there is nothing to compare. Set '" + Settings.COMPARISON_COLUMNS + "'.");
+        }
+        if (!settings.families.isEmpty() || settings.ordering == Ordering.WATERMARK) {
+            throw Names.invalid(
+                    Settings.COMPARISON_MODE,
+                    "independent",
+                    "it does not work with families ('merge.families.*') or with 'merge.ordering'"
+                            + " = 'watermark'. Use 'tuple'; a family can have comparison columns of"
+                            + " its own.");
+        }
+    }
+
+    private void checkWatermarkOrdering() {
+        if (settings.ordering != Ordering.WATERMARK) {
+            return;
+        }
+        if (settings.comparisonColumns.isEmpty()) {
+            throw Names.invalid(
+                    Settings.ORDERING,
+                    "watermark",
+                    "events need a time. Name it first in '" + Settings.COMPARISON_COLUMNS + "'.");
+        }
+        Column time = column(settings.comparisonColumns.get(0));
+        checkType(
+                Settings.COMPARISON_COLUMNS,
+                time,
+                time.type().is(LogicalTypeFamily.TIMESTAMP)
+                        || time.type().is(LogicalTypeRoot.BIGINT),
+                "TIMESTAMP, TIMESTAMP_LTZ or BIGINT epoch milliseconds to be the event time under"
+                        + " 'merge.ordering' = 'watermark'");
+    }
+
+    private void checkCoalescing() {
+        List<String> loose =
+                columns.stream()
+                        .filter(column -> column.is(Role.VALUE) && column.family() == null)
+                        .map(Column::name)
+                        .toList();
+        if (settings.coalesced && !loose.isEmpty()) {
+            throw Names.invalid(
+                    Settings.COALESCED,
+                    true,
+                    "every value column must be in a family, and these are in none: "
+                            + String.join(", ", loose)
+                            + ". Add them to a 'merge.families.<name>.columns'.");
+        }
+    }
+
+    private void checkStoredColumns(String option, @Nullable List<String> names) {
+        if (names != null) {
+            ColumnResolver.checkNames(settings.schema, option, names);
+            names.forEach(name -> checkStored(option, names, column(name)));
+        }
+    }
+
+    private void checkDefaults() {
+        Set<String> seen = new HashSet<>();
+        for (Named<String> given : settings.defaultValues) {
+            String option = Settings.DEFAULT_VALUE + given.column();
+            ColumnResolver.checkExists(settings.schema, option, given.value(), given.column());
+            Column column = column(given.column());
+            checkStored(option, given.value(), column);
+            if (column.is(Role.KEY)) {
+                throw Names.invalid(option, given.value(), "a primary key takes no default.");
+            }
+            if (!seen.add(column.name())) {
+                throw Names.invalid(option, given.value(), "the column is given a default twice.");
+            }
+            try {
+                DefaultValues.parse(column.type(), given.value());
+            } catch (IllegalArgumentException e) {
+                throw Names.invalid(
+                        option,
+                        given.value(),
+                        String.format(
+                                "it is no %s (%s). Spell it as a SQL literal, without quotes.",
+                                column.type().asSummaryString(), e.getMessage()));
+            }
+        }
+    }
+
+    private void checkLimits() {
+        if (settings.stateTtl != null && settings.stateTtl.toMillis() <= 0) {
+            throw Names.invalid(
+                    Settings.STATE_TTL,
+                    settings.stateTtl.toMillis() + " ms",
+                    "it must be at least 1 ms. Leave it out to keep rows for ever.");
+        }
+        if (settings.flushInterval.isNegative()) {
+            throw Names.invalid(
+                    Settings.FLUSH_INTERVAL,
+                    settings.flushInterval.toMillis() + " ms",
+                    "it must be 0 or more.");
+        }
+        if (settings.maxRowSize.getBytes() == 0 || settings.maxRowSize.compareTo(LARGEST_ROW) > 0) {
+            throw Names.invalid(
+                    Settings.MAX_ROW_SIZE,
+                    settings.maxRowSize,
+                    "it must be between 1 byte and " + LARGEST_ROW + ".");
+        }
+    }
+
+    private static void checkStored(String option, Object value, Column column) {
+        if (column.is(Role.EVENT_ONLY)) {
+            throw Names.invalid(
+                    option,
+                    value,
+                    "column '" + column.name() + "' exists in events only. Leave it out.");
+        }
+    }
+
+    private static void checkType(String option, Column column, boolean fits, String needed) {
+        if (!fits) {
+            throw Names.invalid(
+                    option,
+                    column.name(),
+                    "the column is "
+                            + column.type().asSummaryString()
+                            + ", but must be "
+                            + needed
+                            + ".");
+        }
+    }
+
+    private Column column(String name) {
+        return columns.get(settings.schema.getFieldIndex(name));
+    }
+}
