@@ -1,5 +1,6 @@
 package io.flinkmerge.table.internal.delegate;
 
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -102,13 +103,28 @@ public final class DelegatedSink {
         if (sinks.size() == 1) {
             return sinks.get(0);
         }
-        OutputTag<Void> nothing = new OutputTag<>("nothing", Types.VOID);
-        List<Transformation<Void>> ends = new ArrayList<>();
+        return new CombinedSinks(new UnionTransformation<>(emptyOutputs(sinks, Types.VOID)));
+    }
+
+    /**
+     * The same rows, as a stream that depends on the sinks too. The planner renames what a scan
+     * returns and may replace its uid, and this also keeps that from the operator behind the rows.
+     */
+    public static <T> DataStream<T> alongside(DataStream<T> rows, List<DataStreamSink<?>> sinks) {
+        List<Transformation<T>> parts = emptyOutputs(sinks, rows.getType());
+        parts.add(0, rows.getTransformation());
+        return new DataStream<>(rows.getExecutionEnvironment(), new UnionTransformation<>(parts));
+    }
+
+    private static <T> List<Transformation<T>> emptyOutputs(
+            List<DataStreamSink<?>> sinks, TypeInformation<T> type) {
+        OutputTag<T> nothing = new OutputTag<>("nothing", type);
+        List<Transformation<T>> outputs = new ArrayList<>();
         sinks.forEach(
                 sink ->
-                        ends.add(
+                        outputs.add(
                                 new SideOutputTransformation<>(sink.getTransformation(), nothing)));
-        return new CombinedSinks(new UnionTransformation<>(ends));
+        return outputs;
     }
 
     private SinkRuntimeProvider provider() {

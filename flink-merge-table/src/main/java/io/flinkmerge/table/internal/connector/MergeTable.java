@@ -1,0 +1,112 @@
+package io.flinkmerge.table.internal.connector;
+
+import io.flinkmerge.internal.operator.MergeTopology;
+import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.spec.Column;
+import io.flinkmerge.spec.JobRules;
+import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.spec.OutputMode;
+import io.flinkmerge.table.MergeOptions;
+import io.flinkmerge.table.internal.delegate.DelegatedTable;
+
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.logical.RowType;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A merge table, read and checked, apart from its target or source.
+ *
+ * @param columnNames all of them, computed ones too, as the planner numbers an INSERT's columns
+ * @param options as they were given, hints included
+ */
+public record MergeTable(
+        ObjectIdentifier identifier,
+        List<String> columnNames,
+        Map<String, String> options,
+        MergeSpec spec,
+        String uid,
+        @Nullable Integer parallelism,
+        PreloadMode preload,
+        @Nullable RejectsTable rejects,
+        boolean batch) {
+
+    /** Reads and checks the table that a factory is asked for. */
+    public static MergeTable of(DynamicTableFactory.Context context) {
+        ResolvedCatalogTable table = context.getCatalogTable();
+        TableOptions options = new TableOptions(table.getOptions());
+        ObjectIdentifier identifier = context.getObjectIdentifier();
+        return new MergeTable(
+                identifier,
+                table.getResolvedSchema().getColumnNames(),
+                table.getOptions(),
+                SpecOptions.read(table, options, context.getClassLoader()).build(),
+                options.text(MergeOptions.UID)
+                        .map(MergeTable::checkUid)
+                        .orElse("merge:" + identifier.asSummaryString()),
+                options.positive(MergeOptions.SINK_PARALLELISM).orElse(null),
+                options.mode(MergeOptions.PRELOAD, PreloadMode.class).orElse(PreloadMode.AUTO),
+                DelegatedTable.isConfigured(context, MergeOptions.REJECTS_PREFIX)
+                        ? new RejectsTable(context)
+                        : null,
+                context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+                        == RuntimeExecutionMode.BATCH);
+    }
+
+    /** The given columns with the types that the table declares. */
+    RowType rowType(List<Column> columns) {
+        return new RowType(
+                false,
+                columns.stream().map(c -> spec.schema().getFields().get(c.position())).toList());
+    }
+
+    List<String> key() {
+        return spec.primaryKey().stream().map(Column::name).toList();
+    }
+
+    /** Checks what depends on the job, but not on its inputs. */
+    JobRules checkedRules(OutputMode mode) {
+        JobRules rules = new JobRules(spec, mode);
+        rules.checkOutput();
+        if (!batch) {
+            rules.checkStreaming();
+        }
+        return rules;
+    }
+
+    /** Adds the merge operator to a job, as yet without event inputs. */
+    MergeTopology<RowData> addTo(
+            StreamExecutionEnvironment env,
+            String operatorUid,
+            OutputMode mode,
+            List<Column> columns,
+            MergeTopology.@Nullable Preload<RowData> initialRows) {
+        OutputFormat<RowData> format =
+                OutputFormat.forTable(mode, columns, rowType(columns), rejects != null);
+        String name = "Merge[" + identifier.getObjectName() + "]";
+        MergeTopology<RowData> topology =
+                new MergeTopology<>(env, spec, format, name, operatorUid, initialRows);
+        if (parallelism != null) {
+            topology.output().setParallelism(parallelism);
+        }
+        return topology;
+    }
+
+    private static String checkUid(String uid) {
+        if (uid.isBlank()) {
+            throw Names.invalid(
+                    MergeOptions.UID.key(), uid, "it must not be blank. Name it, or leave it out.");
+        }
+        return uid.strip();
+    }
+}

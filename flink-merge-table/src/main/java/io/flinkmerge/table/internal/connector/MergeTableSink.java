@@ -1,0 +1,92 @@
+package io.flinkmerge.table.internal.connector;
+
+import io.flinkmerge.internal.runtime.EventReader;
+import io.flinkmerge.spec.Column;
+
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** One INSERT into a merge table. */
+public final class MergeTableSink
+        implements DynamicTableSink, SupportsTargetColumnWriting, SupportsPartitioning {
+
+    private final MergeTable table;
+    private final Target target;
+    private @Nullable List<String> columnList;
+
+    public MergeTableSink(MergeTable table, Target target) {
+        this.table = table;
+        this.target = target;
+    }
+
+    @Override
+    public boolean applyTargetColumns(int[][] targetColumns) {
+        columnList =
+                Arrays.stream(targetColumns).map(path -> table.columnNames().get(path[0])).toList();
+        return true;
+    }
+
+    @Override
+    public void applyStaticPartition(Map<String, String> partition) {
+        // The planner puts the values into the rows.
+    }
+
+    /**
+     * Takes any changelog whole. Asking for upserts would make the planner put a stateful operator
+     * of its own in front, or demand an ON CONFLICT clause.
+     */
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode requested) {
+        if (requested.containsOnly(RowKind.INSERT)) {
+            return requested;
+        }
+        target.rules().checkUpdatingInput(insertedColumns());
+        return ChangelogMode.all();
+    }
+
+    @Override
+    public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        target.rules().checkInsertedColumns(insertedColumns());
+        if (columnList != null) {
+            target.rules().checkColumnList(insertedColumns());
+        }
+        EventReader<RowData> reader = EventReader.ofRowData(columnList);
+        return new DataStreamSinkProvider() {
+            @Override
+            public DataStreamSink<?> consumeDataStream(
+                    ProviderContext ignored, DataStream<RowData> events) {
+                return SharedMerge.feed(table, target, events, reader);
+            }
+        };
+    }
+
+    @Override
+    public DynamicTableSink copy() {
+        MergeTableSink copy = new MergeTableSink(table, target);
+        copy.columnList = columnList;
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return "Merge";
+    }
+
+    private List<Column> insertedColumns() {
+        return columnList == null ? table.spec().columns() : table.spec().columns(columnList);
+    }
+}

@@ -1,0 +1,74 @@
+package io.flinkmerge.table.internal.connector;
+
+import io.flinkmerge.internal.operator.MergeTopology;
+import io.flinkmerge.internal.runtime.EventReader;
+
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.data.RowData;
+
+import java.util.Objects;
+import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
+
+/**
+ * The one operator and target that all the INSERTs into a merge table feed.
+ *
+ * <p>Flink gives INSERTs with different column lists a sink each. So the first to be translated
+ * builds the merge, and the others find it in the job's environment and add an input to it. Each
+ * translation has an environment of its own, so nothing is shared between jobs. If a Flink release
+ * broke this, the job would fail on the repeated uid.
+ */
+final class SharedMerge {
+
+    private final MergeTable table;
+    private final MergeTopology<RowData> topology;
+    private final DataStreamSink<?> end;
+
+    private SharedMerge(MergeTable table, Target target, StreamExecutionEnvironment env) {
+        this.table = table;
+        this.topology = target.addMerge(env);
+        this.end = target.write(topology.output());
+        topology.setOwner(this);
+    }
+
+    /** Feeds the events into the table's merge, and returns its sinks. */
+    static DataStreamSink<?> feed(
+            MergeTable table,
+            Target target,
+            DataStream<RowData> events,
+            EventReader<RowData> reader) {
+        StreamExecutionEnvironment env = events.getExecutionEnvironment();
+        SharedMerge merge =
+                MergeTopology.owners(env, SharedMerge.class)
+                        .filter(other -> other.table.identifier().equals(table.identifier()))
+                        .findAny()
+                        .orElseGet(() -> new SharedMerge(table, target, env));
+        merge.checkSameOptions(table);
+        merge.topology.addEvents(events, reader);
+        return merge.end;
+    }
+
+    /** Names the options only, as their values may be secrets. */
+    private void checkSameOptions(MergeTable other) {
+        String differing =
+                Stream.concat(table.options().keySet().stream(), other.options().keySet().stream())
+                        .filter(
+                                key ->
+                                        !Objects.equals(
+                                                table.options().get(key), other.options().get(key)))
+                        .distinct()
+                        .sorted()
+                        .collect(joining("', '"));
+        if (!differing.isEmpty()) {
+            throw new ValidationException(
+                    String.format(
+                            "The INSERTs into %s share one merge, but their OPTIONS hints disagree on"
+                                    + " '%s'. Give them the same hints, or set the option on the table.",
+                            table.identifier().asSummaryString(), differing));
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package io.flinkmerge.table.internal.connector;
+
+import io.flinkmerge.spec.BatchDuplicates;
+import io.flinkmerge.spec.ComparisonMode;
+import io.flinkmerge.spec.DeleteMode;
+import io.flinkmerge.spec.ErrorPolicy;
+import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.spec.MergeSpecBuilder;
+import io.flinkmerge.spec.Ordering;
+import io.flinkmerge.strategy.JsonMode;
+import io.flinkmerge.strategy.MergeStrategy;
+import io.flinkmerge.table.MergeOptions;
+
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.utils.DataTypeUtils;
+
+import java.util.stream.Stream;
+
+/** Tells a builder what a table's schema and options say. The builder does the checking. */
+final class SpecOptions {
+
+    private SpecOptions() {}
+
+    static MergeSpecBuilder read(
+            ResolvedCatalogTable table, TableOptions options, ClassLoader classLoader) {
+        DataType rowType =
+                DataTypeUtils.removeTimeAttribute(
+                        table.getResolvedSchema().toPhysicalRowDataType());
+        MergeSpecBuilder spec = MergeSpec.builder(rowType).primaryKey(key(table));
+        readStrategies(options, spec, classLoader);
+        readSupply(options, spec);
+        readOrder(options, spec);
+        readOutput(options, spec);
+        options.text(MergeOptions.DELETE_COLUMN).ifPresent(spec::deleteColumn);
+        options.mode(MergeOptions.ON_DELETE, DeleteMode.class).ifPresent(spec::onDelete);
+        options.duration(MergeOptions.STATE_TTL).ifPresent(spec::stateTtl);
+        options.list(MergeOptions.EVENT_COLUMNS).ifPresent(spec::eventColumns);
+        options.size(MergeOptions.MAX_ROW_SIZE).ifPresent(spec::maxRowSize);
+        options.size(MergeOptions.CACHE_SIZE).ifPresent(spec::cacheSize);
+        return spec;
+    }
+
+    /** Partition columns count as part of the key. */
+    private static String[] key(ResolvedCatalogTable table) {
+        return table.getResolvedSchema().getPrimaryKey().stream()
+                .flatMap(
+                        key ->
+                                Stream.concat(
+                                        key.getColumns().stream(),
+                                        table.getPartitionKeys().stream()))
+                .distinct()
+                .toArray(String[]::new);
+    }
+
+    private static void readStrategies(
+            TableOptions options, MergeSpecBuilder spec, ClassLoader classLoader) {
+        String prefix = MergeOptions.COLUMNS_PREFIX;
+        options.forEachUnder(
+                prefix,
+                (column, text) ->
+                        spec.strategy(
+                                column, MergeStrategy.parse(prefix + column, text, classLoader)));
+        options.text(MergeOptions.DEFAULT_STRATEGY)
+                .map(
+                        text ->
+                                MergeStrategy.parse(
+                                        MergeOptions.DEFAULT_STRATEGY.key(), text, classLoader))
+                .ifPresent(spec::defaultStrategy);
+        options.mode(MergeOptions.ON_ERROR, ErrorPolicy.class).ifPresent(spec::onError);
+        options.mode(MergeOptions.JSON_MODE, JsonMode.class).ifPresent(spec::jsonMode);
+    }
+
+    private static void readSupply(TableOptions options, MergeSpecBuilder spec) {
+        options.text(MergeOptions.SUPPLIED_COLUMN).ifPresent(spec::suppliedColumn);
+        options.list(MergeOptions.UPDATE_COLUMNS).ifPresent(spec::updateColumns);
+        for (String name : options.familyNames()) {
+            String family = MergeOptions.FAMILIES_PREFIX + name;
+            spec.family(
+                    name,
+                    options.list(family + TableOptions.FAMILY_COLUMNS),
+                    options.list(family + TableOptions.FAMILY_COMPARISON));
+        }
+        if (options.flag(MergeOptions.COALESCED)) {
+            spec.coalesced();
+        }
+    }
+
+    private static void readOrder(TableOptions options, MergeSpecBuilder spec) {
+        options.list(MergeOptions.COMPARISON_COLUMNS).ifPresent(spec::comparisonColumns);
+        options.mode(MergeOptions.COMPARISON_MODE, ComparisonMode.class)
+                .ifPresent(spec::comparisonMode);
+        options.mode(MergeOptions.ORDERING, Ordering.class).ifPresent(spec::ordering);
+        options.mode(MergeOptions.BATCH_DUPLICATES, BatchDuplicates.class)
+                .ifPresent(spec::batchDuplicates);
+    }
+
+    private static void readOutput(TableOptions options, MergeSpecBuilder spec) {
+        options.forEachUnder(MergeOptions.DEFAULT_VALUES_PREFIX, spec::defaultValue);
+        if (options.flag(MergeOptions.TYPE_DEFAULTS)) {
+            spec.typeDefaults();
+        }
+        options.duration(MergeOptions.FLUSH_INTERVAL).ifPresent(spec::flushInterval);
+        options.list(MergeOptions.WRITE_COLUMNS).ifPresent(spec::writeColumns);
+    }
+}
