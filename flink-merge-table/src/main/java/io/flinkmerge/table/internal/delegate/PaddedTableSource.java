@@ -1,5 +1,6 @@
 package io.flinkmerge.table.internal.delegate;
 
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -16,6 +17,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsPartitionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
@@ -39,10 +41,12 @@ class PaddedTableSource
                 LookupTableSource,
                 SupportsProjectionPushDown,
                 SupportsFilterPushDown,
-                SupportsLimitPushDown {
+                SupportsLimitPushDown,
+                SupportsWatermarkPushDown {
 
     private DelegatedScan scan;
     private RowType producedType;
+    private boolean hasWatermarks;
 
     private PaddedTableSource(DelegatedScan scan, RowType producedType) {
         this.scan = scan;
@@ -146,21 +150,30 @@ class PaddedTableSource
     }
 
     @Override
+    public void applyWatermark(WatermarkStrategy<RowData> strategy) {
+        scan = scan.withWatermarks(new PaddedWatermarks(strategy, padding()));
+        hasWatermarks = true;
+    }
+
+    private RowMapping padding() {
+        return new RowMapping(scan.rowType(), producedType.getFieldNames());
+    }
+
+    @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        if (scan.rowType().getFieldNames().equals(producedType.getFieldNames())) {
+        if (!hasWatermarks && scan.rowType().getFieldNames().equals(producedType.getFieldNames())) {
             return source().getScanRuntimeProvider(context);
         }
         DelegatedScan stored = scan;
-        RowMapping padding = new RowMapping(stored.rowType(), producedType.getFieldNames());
+        RowMapping padding = padding();
         TypeInformation<RowData> type = context.createTypeInformation(producedType);
         return new DataStreamScanProvider() {
             @Override
             public DataStream<RowData> produceDataStream(
                     ProviderContext uids, StreamExecutionEnvironment env) {
                 DataStream<RowData> rows = stored.read(env, uids);
-                if (rows.getTransformation().getUid() == null) {
-                    uids.generateUid("target").ifPresent(rows.getTransformation()::setUid);
-                }
+                uids.generateUid("target")
+                        .ifPresent(uid -> new Uids(uid).assignUpTo(rows.getTransformation()));
                 SingleOutputStreamOperator<RowData> padded = rows.map(padding, type).name("Pad");
                 uids.generateUid("pad").ifPresent(padded::uid);
                 return DelegatedScan.chain(rows, padded);
@@ -180,7 +193,9 @@ class PaddedTableSource
 
     @Override
     public DynamicTableSource copy() {
-        return of(scan.copy(scan.rowType()), producedType);
+        PaddedTableSource copy = of(scan.copy(scan.rowType()), producedType);
+        copy.hasWatermarks = hasWatermarks;
+        return copy;
     }
 
     @Override

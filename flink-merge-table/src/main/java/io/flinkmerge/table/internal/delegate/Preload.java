@@ -32,9 +32,7 @@ public sealed interface Preload {
          * key, and watermarks mean nothing.
          *
          * <p>The stream ends normally only if the scan was complete. An unfinished scan starts
-         * again after any restore, and fails when the job is drained. Feed it straight into the
-         * operator that consumes it: an operator in between would finish with the scan, and Flink
-         * refuses a savepoint in which a finished operator follows a new one.
+         * again after any restore, and fails when the job is drained.
          *
          * @param uid the start of the operators' uids
          */

@@ -14,16 +14,13 @@ import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.source.legacy.ParallelSourceFunction;
 import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
-import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.StreamSource;
-import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.RowData;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -42,6 +39,8 @@ final class PreloadEnvironment extends StreamExecutionEnvironment {
     /** Each source's check, which the connector holds and configures in the source's place. */
     private final List<Transformation<?>> checks = new ArrayList<>();
 
+    private int sources;
+
     PreloadEnvironment(StreamExecutionEnvironment job, Connector connector, TableContext context) {
         this.job = job;
         this.connector = connector;
@@ -51,26 +50,13 @@ final class PreloadEnvironment extends StreamExecutionEnvironment {
     DataStream<RowData> read(DelegatedScan scan, String uid) {
         Transformation<RowData> rows =
                 scan.read(this, name -> Optional.empty()).getTransformation();
-        List<Transformation<?>> others = new ArrayList<>(Uids.operators(rows, 0));
-        for (int i = 0; i < checks.size(); i++) {
-            Transformation<?> check = checks.get(i);
-            Transformation<?> source = check.getInputs().get(0);
-            source.setParallelism(check.getParallelism(), check.isParallelismConfigured());
-            // These uids leave out the connector, whose state is not kept: a savepoint outlives it.
-            source.setUid(uid + ":scan:" + i);
-            check.setUid(uid + ":check:" + i);
-            others.removeAll(List.of(source, check));
+        for (Transformation<?> check : checks) {
+            check.getInputs()
+                    .get(0)
+                    .setParallelism(check.getParallelism(), check.isParallelismConfigured());
         }
-        if (!context.isBatch()) {
-            others.forEach(this::detachFromChecks);
-        }
-        new Uids(uid + ":" + connector.name()).assignUpTo(rows);
-        return new DataStream<>(job, rows);
-    }
-
-    /** Flink cannot restore a chain in which a finished scan meets another connector's operator. */
-    private void detachFromChecks(Transformation<?> operator) {
-        if (operator.getInputs().isEmpty()) {
+        List<Transformation<?>> operators = Uids.operators(rows, 0);
+        if (operators.stream().filter(each -> each.getInputs().isEmpty()).count() > sources) {
             throw new ValidationException(
                     String.format(
                             "Connector '%s' creates its source in a way that cannot be restarted"
@@ -78,10 +64,11 @@ final class PreloadEnvironment extends StreamExecutionEnvironment {
                                     + " 'merge.preload' to 'never'.",
                             connector.name()));
         }
-        if (operator instanceof PhysicalTransformation<?> physical
-                && !Collections.disjoint(operator.getInputs(), checks)) {
-            physical.setChainingStrategy(ChainingStrategy.HEAD);
-        }
+        // A bare source keeps no state, so its uids can outlive a change of connector. With further
+        // operators they must all change, since Flink cannot restore a partly finished chain.
+        boolean bare = operators.size() == 2 && checks.contains(rows);
+        new Uids(bare ? uid : uid + ":" + connector.name()).assignUpTo(rows);
+        return new DataStream<>(job, rows);
     }
 
     @Override
@@ -100,8 +87,7 @@ final class PreloadEnvironment extends StreamExecutionEnvironment {
                                 : RescanningEnumerator.Failover.ALL_READERS);
         DataStreamSource<T> rows =
                 job.fromSource(rescanning, WatermarkStrategy.noWatermarks(), name, resolved);
-        // A batch job cannot be drained, and passes no watermarks on.
-        return context.isBatch() ? rows : checked(rows);
+        return checked(rows);
     }
 
     @Override
@@ -119,6 +105,11 @@ final class PreloadEnvironment extends StreamExecutionEnvironment {
     }
 
     private <T> DataStreamSource<T> checked(DataStreamSource<T> source) {
+        sources++;
+        if (context.isBatch()) {
+            // A batch job cannot be drained, and passes no watermarks on.
+            return source;
+        }
         SingleOutputStreamOperator<T> check =
                 source.transform(
                         "PreloadCheck",
