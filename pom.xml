@@ -25,6 +25,7 @@
     <module>flink-merge-launcher</module>
     <module>flink-merge-examples</module>
     <module>flink-merge-benchmarks</module>
+    <module>flink-merge-target-tests</module>
   </modules>
 
   <properties>
@@ -35,6 +36,13 @@
     <jackson.version>2.23.0</jackson.version>
     <log4j.version>2.24.3</log4j.version>
     <slf4j.version>1.7.36</slf4j.version>
+
+    <!-- The connectors that the launcher brings and the target tests run. -->
+    <hadoop.version>3.4.1</hadoop.version>
+    <jdbc.connector.version>4.1.0-2.2</jdbc.connector.version>
+    <kafka.connector.version>5.0.0-2.2</kafka.connector.version>
+    <paimon.version>2.1.0</paimon.version>
+    <postgresql.version>42.7.13</postgresql.version>
 
     <!-- Tests start many short jobs, which finish before the optimising compiler would pay off. -->
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>

@@ -14,12 +14,6 @@
   <description>Runs Flink SQL on an embedded cluster: the program behind bin/flink-merge.</description>
 
   <properties>
-    <hadoop.version>3.4.1</hadoop.version>
-    <jdbc.connector.version>4.1.0-2.2</jdbc.connector.version>
-    <kafka.connector.version>5.0.0-2.2</kafka.connector.version>
-    <paimon.version>2.1.0</paimon.version>
-    <postgresql.version>42.7.13</postgresql.version>
-
     <launcher.lib>${project.build.directory}/lib</launcher.lib>
   </properties>
 

@@ -1,0 +1,64 @@
+package io.flinkmerge.targets;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+import java.nio.file.Path;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Files as an append-only target. */
+class FilesystemITCase {
+
+    @RegisterExtension final Flink flink = new Flink();
+    @TempDir Path folder;
+
+    @Test
+    void theRecipeAppendsARowForEachChangeOnAStream() throws Exception {
+        Session session = new Recipes().on(folder).run(flink.streaming(), "Files");
+
+        assertThat(session.rows("SELECT * FROM visit_log"))
+                .containsExactlyInAnyOrder(
+                        "2030-01-01|1|Ada|2", "2030-01-01|1|Ada|5", "2030-01-02|1|null|1");
+        assertThat(folder.resolve("visit_log/dt=2030-01-02")).isDirectory();
+    }
+
+    @Test
+    void theRecipeAppendsARowForEachKeyInBatchMode() throws Exception {
+        Session session = new Recipes().on(folder).run(flink.batch(), "Files");
+
+        assertThat(session.rows("SELECT * FROM visit_log"))
+                .containsExactlyInAnyOrder("2030-01-01|1|Ada|5", "2030-01-02|1|null|1");
+    }
+
+    @Test
+    void partitionsArePrunedBesideEventOnlyColumns() throws Exception {
+        Session session =
+                new Recipes()
+                        .on(folder)
+                        .run(flink.batch(), "Files")
+                        .run(
+                                "ALTER TABLE visit_log ADD sent ARRAY<STRING> FIRST",
+                                "ALTER TABLE visit_log SET ('merge.supplied-column' = 'sent')");
+        String query = "SELECT sent, visits FROM visit_log WHERE dt = '2030-01-02'";
+
+        assertThat(session.rows(query)).containsExactly("null|1");
+        assertThat(session.explain(query)).contains("partitions=[{dt=2030-01-02}]");
+    }
+
+    @Test
+    void filesCannotBePreloaded() throws Exception {
+        Session session =
+                flink.batch()
+                        .run(
+                                Totals.table(
+                                        "'merge.preload' = 'always', 'target.connector' = 'filesystem'",
+                                        "'target.format' = 'json', 'target.path' = '"
+                                                + folder.toUri()
+                                                + "'"));
+
+        assertThat(session.refusal("INSERT INTO totals VALUES (1, 'Ada', 1)"))
+                .contains("merge.preload", "does not take upserts");
+    }
+}

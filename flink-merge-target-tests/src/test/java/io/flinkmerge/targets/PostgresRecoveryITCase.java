@@ -1,0 +1,184 @@
+package io.flinkmerge.targets;
+
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.table.functions.ScalarFunction;
+
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** What a PostgreSQL table holds after its job has failed, or been stopped, at a bad moment. */
+class PostgresRecoveryITCase {
+
+    private static final String INSERT = "INSERT INTO totals SELECT * FROM events";
+    private static final String BLOCKED_SCAN =
+            "FROM pg_locks WHERE locktype = 'advisory' AND NOT granted";
+
+    @RegisterExtension final Flink flink = new Flink();
+    @RegisterExtension final Postgres postgres = new Postgres();
+    @RegisterExtension final Kafka kafka = new Kafka();
+    @RegisterExtension final Log log = new Log();
+    @TempDir Path folder;
+
+    /** Fills the table, and makes a view of it whose scan waits half way while a lock is held. */
+    @BeforeEach
+    void fillTheTarget() throws Exception {
+        postgres.execute(
+                Totals.POSTGRES_TABLE
+                        + """
+                        INSERT INTO totals SELECT id, 'stored', 100 FROM generate_series(1, 5000) id;
+                        CREATE VIEW slow AS SELECT * FROM totals
+                        WHERE CASE WHEN id = 2500 THEN pg_advisory_xact_lock_shared(1) IS NOT NULL ELSE true END""");
+        kafka.send("events", Totals.json(1, null, 1), Totals.json(5000, null, 1));
+    }
+
+    @Test
+    void aScanThatBreaksAfterACheckpointIsReadAgainWhole() throws Exception {
+        Job job;
+        try (Connection lock = postgres.connect()) {
+            job = startAndBlock(lock, checkpointing().withOneRestart());
+            job.checkpoint();
+            postgres.execute("SELECT pg_terminate_backend(pid) " + BLOCKED_SCAN);
+            job.eventually(() -> assertThat(job.metric("numRestarts")).isOne());
+        }
+
+        awaitChanges(job, "1|stored|101", "5000|stored|101");
+    }
+
+    @Test
+    void aRestartDoesNotReadItsOwnOutputBack() throws Exception {
+        Session session = tables(flink.streaming().withManualCheckpoints(), "totals");
+        session.tables().createTemporarySystemFunction("fail_once", FailOnce.class);
+        Job job = session.start("INSERT INTO totals SELECT id, fail_once(name), total FROM events");
+        job.eventually(
+                () -> {
+                    assertThat(log.text()).containsPattern("(?s)(Preloaded \\d+ rows.*){2}");
+                    assertThat(job.metric("merge.eventsWaiting")).isEqualTo(2);
+                });
+
+        kafka.send("events", Totals.json(2, FailOnce.TRIGGER, 1));
+        job.eventually(() -> assertThat(job.metric("numRestarts")).isOne());
+
+        job.eventually(
+                () -> {
+                    job.checkpoint();
+                    assertThat(changes())
+                            .containsExactly("1|stored|101", "2|fail|101", "5000|stored|101");
+                });
+    }
+
+    @Test
+    void restoredStateWinsOverTheTarget() throws Exception {
+        Job first = tables(checkpointing(), "totals").start(INSERT);
+        awaitChanges(first, "1|stored|101", "5000|stored|101");
+        String savepoint = stopAfterTheScan(first);
+        postgres.execute("UPDATE totals SET total = 0 WHERE id = 1");
+        kafka.send("events", Totals.json(1, null, 1));
+
+        Job second =
+                tables(checkpointing().set("execution.state-recovery.path", savepoint), "totals")
+                        .start(INSERT);
+
+        awaitChanges(second, "1|stored|102", "5000|stored|101");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SOURCE", "DATA_STREAM"})
+    void aSavepointOutlivesAChangeOfConnector(ScriptedScan scan) throws Exception {
+        ScriptedStore before = ScriptedStore.withRows(2);
+        Job first =
+                checkpointing()
+                        .run(
+                                Totals.events(kafka.eventOptions("events")),
+                                Totals.table(before.options("target.", scan, ScriptedSink.SINK)))
+                        .start(INSERT);
+        first.eventually(() -> assertThat(before.written()).hasSize(2));
+        String savepoint = stopAfterTheScan(first);
+        kafka.send("events", Totals.json(5000, null, 1));
+
+        Job second =
+                tables(checkpointing().set("execution.state-recovery.path", savepoint), "totals")
+                        .start(INSERT);
+
+        awaitChanges(second, "5000|null|2");
+    }
+
+    @Test
+    void aSavepointOutlivesTheScanItself() throws Exception {
+        Job first = tables(checkpointing(), "totals").start(INSERT);
+        awaitChanges(first, "1|stored|101", "5000|stored|101");
+        String savepoint = stopAfterTheScan(first);
+        kafka.send("events", Totals.json(1, null, 1));
+
+        Job second =
+                tables(checkpointing().set("execution.state-recovery.path", savepoint), "totals")
+                        .run("ALTER TABLE totals SET ('merge.preload' = 'never')")
+                        .start(INSERT);
+
+        awaitChanges(second, "1|stored|102", "5000|stored|101");
+    }
+
+    private Job startAndBlock(Connection lock, Session session) throws Exception {
+        lock.createStatement().execute("SELECT pg_advisory_lock(1)");
+        Job job = tables(session, "slow").start(INSERT);
+        job.eventually(
+                () -> {
+                    assertThat(postgres.rows("SELECT pid " + BLOCKED_SCAN)).hasSize(1);
+                    // Rows arrive before the query has ended, so the driver does not buffer it.
+                    assertThat(job.metric("merge.rowsPreloaded")).isPositive();
+                });
+        return job;
+    }
+
+    private String stopAfterTheScan(Job job) throws Exception {
+        job.eventually(
+                () -> assertThat(job.states("preload")).containsOnly(ExecutionState.FINISHED));
+        return job.stop(folder);
+    }
+
+    private Session checkpointing() {
+        return flink.streaming().set("execution.checkpointing.interval", "100 ms");
+    }
+
+    private Session tables(Session session, String target) throws Exception {
+        return session.run(
+                Totals.events(kafka.eventOptions("events")),
+                Totals.table(postgres.options("target.", target)));
+    }
+
+    private void awaitChanges(Job job, String... rows) {
+        job.eventually(() -> assertThat(changes()).containsExactly(rows));
+    }
+
+    private List<String> changes() throws SQLException {
+        return postgres.rows("SELECT * FROM totals WHERE total <> 100 ORDER BY id");
+    }
+
+    /** Passes names through, and fails the first time that it meets the trigger. */
+    public static final class FailOnce extends ScalarFunction {
+
+        static final String TRIGGER = "fail";
+
+        private static final long serialVersionUID = 1L;
+        private static final AtomicBoolean FAILED = new AtomicBoolean();
+
+        public @Nullable String eval(@Nullable String name) {
+            if (TRIGGER.equals(name) && !FAILED.getAndSet(true)) {
+                throw new IllegalStateException("The job fails as the test asked.");
+            }
+            return name;
+        }
+    }
+}
