@@ -113,7 +113,10 @@ public final class DelegatedSink {
     public static <T> DataStream<T> alongside(DataStream<T> rows, List<DataStreamSink<?>> sinks) {
         List<Transformation<T>> parts = emptyOutputs(sinks, rows.getType());
         parts.add(0, rows.getTransformation());
-        return new DataStream<>(rows.getExecutionEnvironment(), new UnionTransformation<>(parts));
+        DataStream<T> union =
+                new DataStream<>(rows.getExecutionEnvironment(), new UnionTransformation<>(parts));
+        // The planner also sets the type of what it is given, which a union does not allow.
+        return DelegatedScan.chain(rows, union.map(row -> row, rows.getType()));
     }
 
     private static <T> List<Transformation<T>> emptyOutputs(

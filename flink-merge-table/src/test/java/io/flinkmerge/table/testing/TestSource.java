@@ -1,0 +1,140 @@
+package io.flinkmerge.table.testing;
+
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.legacy.table.connector.source.SourceFunctionProvider;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.RuntimeConverter;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsSourceWatermark;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.conversion.DataStructureConverter;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Scans a {@link TestTable} in one subtask, resuming where a checkpoint left it. */
+record TestSource(Map<String, String> options, DataType type, int[] key)
+        implements ScanTableSource, SupportsSourceWatermark {
+
+    @Override
+    public ChangelogMode getChangelogMode() {
+        boolean updates =
+                key.length == 0
+                        && table().changelog().stream()
+                                .anyMatch(row -> row.getKind() != RowKind.INSERT);
+        return updates ? ChangelogMode.all() : ChangelogMode.insertOnly();
+    }
+
+    @Override
+    public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        Replay replay =
+                new Replay(
+                        new HashMap<>(options),
+                        key,
+                        DataType.getFieldNames(type)
+                                .indexOf(options.getOrDefault("time-column", "")),
+                        context.createDataStructureConverter(type));
+        return SourceFunctionProvider.of(replay, !table().isOpen());
+    }
+
+    @Override
+    public void applySourceWatermark() {}
+
+    @Override
+    public DynamicTableSource copy() {
+        return this;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return "test";
+    }
+
+    private TestTable table() {
+        return TestTable.named(options.get("name"));
+    }
+
+    private static final class Replay implements SourceFunction<RowData>, CheckpointedFunction {
+
+        private static final long serialVersionUID = 1L;
+
+        private final Map<String, String> options;
+        private final int[] key;
+        private final int timeColumn;
+        private final DataStructureConverter converter;
+        private transient ListState<Integer> offsetState;
+        private int offset;
+        private long watermark = Long.MIN_VALUE;
+        private volatile boolean cancelled;
+
+        Replay(
+                Map<String, String> options,
+                int[] key,
+                int timeColumn,
+                DataStructureConverter converter) {
+            this.options = options;
+            this.key = key;
+            this.timeColumn = timeColumn;
+            this.converter = converter;
+        }
+
+        @Override
+        public void run(SourceContext<RowData> out) throws InterruptedException {
+            converter.open(RuntimeConverter.Context.create(getClass().getClassLoader()));
+            TestTable table = TestTable.named(options.get("name"));
+            if (key.length > 0) {
+                table.rowsByKey(key).stream().skip(offset).forEach(row -> emit(row, out));
+                return;
+            }
+            for (boolean more = true; more && !cancelled; ) {
+                more = table.isOpen();
+                table.changelogFrom(offset).forEach(row -> emit(row, out));
+                Thread.sleep(more ? 5 : 0);
+            }
+        }
+
+        private void emit(Row row, SourceContext<RowData> out) {
+            synchronized (out.getCheckpointLock()) {
+                out.collect((RowData) converter.toInternal(row));
+                offset++;
+                if (timeColumn >= 0 && row.getField(timeColumn) instanceof Long time) {
+                    watermark =
+                            Math.max(
+                                    watermark,
+                                    time - Long.parseLong(options.get("watermark-delay")));
+                    out.emitWatermark(new Watermark(watermark));
+                }
+            }
+        }
+
+        @Override
+        public void cancel() {
+            cancelled = true;
+        }
+
+        @Override
+        public void snapshotState(FunctionSnapshotContext context) throws Exception {
+            offsetState.update(List.of(offset));
+        }
+
+        @Override
+        public void initializeState(FunctionInitializationContext context) throws Exception {
+            offsetState =
+                    context.getOperatorStateStore()
+                            .getListState(new ListStateDescriptor<>("offset", Types.INT));
+            offsetState.get().forEach(restored -> offset = restored);
+        }
+    }
+}
