@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Finds the part of a chain of exceptions that tells a user what went wrong. */
@@ -14,7 +15,13 @@ final class RootCause {
     private static final Pattern LONG_EXPECTATIONS =
             Pattern.compile("\\RWas expecting one of:(?:\\R[^\\r\\n]*+){12}.*", Pattern.DOTALL);
 
-    private static final String NO_FACTORY = "Could not find any factory for identifier";
+    /** Flink's messages whose remedy is an option of the launcher. */
+    private static final Map<String, String> REMEDIES =
+            Map.of(
+                    "Could not find any factory for identifier",
+                            "Check the spelling, or add its jar with --jar.",
+                    "Could not acquire the minimum required resources",
+                            "Lower the parallelism, or raise -Dtaskmanager.numberOfTaskSlots.");
 
     private RootCause() {}
 
@@ -35,9 +42,12 @@ final class RootCause {
             description = chain.get(1).message() + "\n" + description;
         }
         description = LONG_EXPECTATIONS.matcher(description).replaceFirst("").strip();
-        return description.contains(NO_FACTORY)
-                ? description + "\n\nCheck the spelling, or add its jar with --jar."
-                : description;
+        for (Map.Entry<String, String> remedy : REMEDIES.entrySet()) {
+            if (description.contains(remedy.getKey())) {
+                return description + "\n" + remedy.getValue();
+            }
+        }
+        return description;
     }
 
     /** Leaves out the wrappers that have no words of their own. */

@@ -61,6 +61,9 @@ final class Shell implements AutoCloseable {
 
     /** Stops at the first statement that does not succeed. */
     Outcome run(Script script) {
+        if (script.statements().isEmpty()) {
+            screen.note("Warning: " + script.name() + " holds no statements.");
+        }
         for (Statement statement : script.statements()) {
             String place = script.name() + ", line " + statement.line();
             Outcome outcome =

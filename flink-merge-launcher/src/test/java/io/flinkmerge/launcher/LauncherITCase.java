@@ -86,6 +86,37 @@ class LauncherITCase {
     }
 
     @Test
+    void eachMergeTableIsSummedUpByReasonOverItsSubtasks() throws Exception {
+        run(
+                """
+                SET 'state.backend.type' = 'rocksdb';
+                SET 'parallelism.default' = '3';
+                CREATE TABLE docs (id INT, doc STRING, version INT, PRIMARY KEY (id) NOT ENFORCED) WITH (
+                  'connector' = 'merge', 'target.connector' = 'blackhole',
+                  'merge.columns.doc' = 'MERGE_JSON', 'merge.comparison-columns' = 'version');
+                CREATE TABLE ids (id INT, n INT, PRIMARY KEY (id) NOT ENFORCED) WITH (
+                  'connector' = 'merge', 'target.connector' = 'blackhole');
+                CREATE TABLE numbers (n INT) WITH (
+                  'connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '2000');
+                EXECUTE STATEMENT SET BEGIN
+                  INSERT INTO docs SELECT n, IF(n <= 30, 'broken', '{}'), IF(n > 1500, CAST(NULL AS INT), 1) FROM numbers;
+                  INSERT INTO ids SELECT MOD(n, 10), 1 FROM numbers;
+                END;
+                """);
+
+        assertThat(OUT.toString(UTF_8))
+                .as(ERR.toString(UTF_8))
+                .startsWith(
+                        """
+                        Merge[docs]: 1,500 applied, 0 unchanged, 500 rejected
+                          INVALID_JSON: 30
+                          MISSING_COMPARISON: 500
+                        Merge[ids]: 10 applied, 1,990 unchanged, 0 rejected
+                        Finished in\
+                        """);
+    }
+
+    @Test
     void stringsAreLeftAloneUnlessAScriptAsksForVariables() throws Exception {
         run("SET 'note' = '${script.dir}'; SET;");
 
@@ -130,6 +161,13 @@ class LauncherITCase {
     }
 
     @Test
+    void aScriptWithoutStatementsIsPointedOut() throws Exception {
+        assertThat(run("-- nothing yet")).isEqualTo(Outcome.DONE);
+
+        assertThat(ERR.toString(UTF_8)).endsWith("test.sql holds no statements.\n");
+    }
+
+    @Test
     void aSyntaxErrorDoesNotListEveryKeyword() throws Exception {
         assertThat(run("SELECT 1 + FROM t;")).isEqualTo(Outcome.FAILED);
 
@@ -167,18 +205,20 @@ class LauncherITCase {
 
     @Test
     void anEndlessInsertShowsItsProgressUntilItIsInterrupted() throws Exception {
-        CompletableFuture<Void> pressing = interruptWhenShown("running");
+        CompletableFuture<Void> pressing = interruptWhenShown("running: [1-9]\\d* applied");
 
         Outcome outcome =
                 run(
                         """
                         CREATE TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '50');
-                        INSERT INTO nowhere SELECT * FROM ticks;
+                        CREATE TABLE latest (id INT, n INT, PRIMARY KEY (id) NOT ENFORCED) WITH (
+                          'connector' = 'merge', 'target.connector' = 'blackhole');
+                        INSERT INTO latest SELECT 1, n FROM ticks;
                         """);
 
         assertThat(outcome).as(ERR.toString(UTF_8)).isEqualTo(Outcome.INTERRUPTED);
         pressing.join();
-        assertThat(OUT.toString(UTF_8)).contains("Cancelled after");
+        assertThat(OUT.toString(UTF_8)).containsSubsequence("Merge[latest]: ", "Cancelled after");
         assertThat(ERR.toString(UTF_8)).isEmpty();
     }
 
