@@ -1,0 +1,30 @@
+package io.flinkmerge.table.internal.clause;
+
+import io.flinkmerge.spec.MergeClause.Action;
+import io.flinkmerge.spec.MergeClause.Match;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+
+/**
+ * A WHEN clause cut into its parts. Names are not yet resolved.
+ *
+ * @param number the clause's place among all clauses, from 1
+ * @param columns the columns that SET or INSERT names; empty for an INSERT without a list
+ * @param values the values in the same order
+ */
+record ClauseText(
+        int number,
+        Fragment text,
+        Match match,
+        @Nullable Fragment condition,
+        Action action,
+        List<Fragment> columns,
+        List<Fragment> values) {
+
+    /** How messages name the clause, such as "clause 2 (WHEN NOT MATCHED)". */
+    String label() {
+        return "clause %d (WHEN %s)".formatted(number, match.name().replace('_', ' '));
+    }
+}

@@ -1,0 +1,54 @@
+package io.flinkmerge.table.internal.clause;
+
+import io.flinkmerge.internal.types.StoredTypes;
+
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.util.List;
+
+/**
+ * The source or the target, as expressions see it.
+ *
+ * @param name its alias, or the parts of its name; empty for a query without an alias
+ * @param prefix what the merge's schema puts before the names of its columns
+ */
+record Side(Role role, List<String> name, RowType columns, String prefix) {
+
+    enum Role {
+        SOURCE,
+        TARGET
+    }
+
+    boolean has(String column) {
+        return columns.getFieldIndex(column) >= 0;
+    }
+
+    LogicalType typeOf(String column) {
+        return columns.getTypeAt(columns.getFieldIndex(column));
+    }
+
+    /** How many leading parts of a dotted path name this side; zero if they do not. */
+    int qualifierLength(List<String> path) {
+        for (int length = Math.min(name.size(), path.size() - 1); length > 0; length--) {
+            if (path.subList(0, length).equals(name.subList(name.size() - length, name.size()))) {
+                return length;
+            }
+        }
+        return 0;
+    }
+
+    /** A column as the user would write it. */
+    String qualify(String column) {
+        return name.isEmpty() ? column : name.get(name.size() - 1) + "." + column;
+    }
+
+    Input.Column input(String column) {
+        LogicalType type = typeOf(column);
+        // To a clause, an event time or a processing time is a timestamp like any other.
+        boolean isTimestamp = type.is(LogicalTypeFamily.TIMESTAMP);
+        return new Input.Column(
+                role, prefix + column, isTimestamp ? StoredTypes.of(type) : type.copy(true));
+    }
+}

@@ -1,0 +1,15 @@
+package io.flinkmerge.table.internal.clause;
+
+import java.util.List;
+
+/** A MERGE statement cut into its parts. Names are not yet resolved. */
+record StatementText(Relation target, Relation source, Fragment on, List<ClauseText> clauses) {
+
+    /**
+     * The target or the source.
+     *
+     * @param text what Flink is given: the target without its alias, the source with it
+     * @param name the alias, or without one the parts of the table's name
+     */
+    record Relation(Fragment text, List<String> name) {}
+}
