@@ -87,6 +87,9 @@ public final class MergeOptions {
     /** Whether state starts with the target's rows: auto, always or never. */
     public static final ConfigOption<String> PRELOAD = text("merge.preload");
 
+    /** The WHEN clauses of a MERGE, in which {@code s} is the event and {@code t} the row. */
+    public static final ConfigOption<String> WHEN = text("merge.when");
+
     /** Columns that clauses can read but that are neither stored nor written. */
     public static final ConfigOption<String> EVENT_COLUMNS = text("merge.event-columns");
 

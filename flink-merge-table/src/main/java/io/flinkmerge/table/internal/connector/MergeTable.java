@@ -43,6 +43,11 @@ public record MergeTable(
 
     /** Reads and checks the table that a factory is asked for. */
     public static MergeTable of(DynamicTableFactory.Context context) {
+        return of(context, SpecOptions.read(context));
+    }
+
+    /** As {@link #of(DynamicTableFactory.Context)}, with a specification that is already built. */
+    static MergeTable of(DynamicTableFactory.Context context, MergeSpec spec) {
         ResolvedCatalogTable table = context.getCatalogTable();
         TableOptions options = new TableOptions(table.getOptions());
         ObjectIdentifier identifier = context.getObjectIdentifier();
@@ -50,7 +55,7 @@ public record MergeTable(
                 identifier,
                 table.getResolvedSchema().getColumnNames(),
                 table.getOptions(),
-                SpecOptions.read(table, options, context.getClassLoader()).build(),
+                spec,
                 options.text(MergeOptions.UID)
                         .map(MergeTable::checkUid)
                         .orElse("merge:" + identifier.asSummaryString()),
@@ -59,8 +64,12 @@ public record MergeTable(
                 DelegatedTable.isConfigured(context, MergeOptions.REJECTS_PREFIX)
                         ? new RejectsTable(context)
                         : null,
-                context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
-                        == RuntimeExecutionMode.BATCH);
+                isBatch(context));
+    }
+
+    static boolean isBatch(DynamicTableFactory.Context context) {
+        return context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+                == RuntimeExecutionMode.BATCH;
     }
 
     /** The given columns with the types that the table declares. */

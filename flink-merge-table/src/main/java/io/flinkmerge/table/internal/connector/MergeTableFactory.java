@@ -42,6 +42,10 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
 
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
+        return MergeStatement.sinkFor(context).orElseGet(() -> insertInto(context));
+    }
+
+    private static DynamicTableSink insertInto(Context context) {
         MergeTable table = MergeTable.of(context);
         if (readsEvents(context)) {
             throw new ValidationException(

@@ -47,9 +47,21 @@ final class SharedMerge {
                         .filter(other -> other.table.identifier().equals(table.identifier()))
                         .findAny()
                         .orElseGet(() -> new SharedMerge(table, target, env));
+        merge.checkNoStatementShares(table);
         merge.checkSameOptions(table);
         merge.topology.addEvents(events, reader);
         return merge.end;
+    }
+
+    private void checkNoStatementShares(MergeTable other) {
+        if (!other.equals(table) && (table.spec().isStatement() || other.spec().isStatement())) {
+            throw new ValidationException(
+                    String.format(
+                            "A MERGE must be the only statement that writes to %s. Run"
+                                    + " the statements one after another, or join their sources"
+                                    + " with UNION ALL.",
+                            table.identifier().asSummaryString()));
+        }
     }
 
     /** Names the options only, as their values may be secrets. */
@@ -66,8 +78,10 @@ final class SharedMerge {
         if (!differing.isEmpty()) {
             throw new ValidationException(
                     String.format(
-                            "The INSERTs into %s share one merge, but their OPTIONS hints disagree on"
-                                    + " '%s'. Give them the same hints, or set the option on the table.",
+                            "The INSERTs into %s share one merge, but their OPTIONS"
+                                    + " hints disagree on"
+                                    + " '%s'. Give them the same hints, or set the option"
+                                    + " on the table.",
                             table.identifier().asSummaryString(), differing));
         }
     }

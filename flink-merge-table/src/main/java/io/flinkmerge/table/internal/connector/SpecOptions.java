@@ -10,8 +10,10 @@ import io.flinkmerge.spec.Ordering;
 import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.table.MergeOptions;
+import io.flinkmerge.table.internal.clause.WhenOption;
 
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.utils.DataTypeUtils;
 
@@ -22,12 +24,31 @@ final class SpecOptions {
 
     private SpecOptions() {}
 
-    static MergeSpecBuilder read(
-            ResolvedCatalogTable table, TableOptions options, ClassLoader classLoader) {
+    static MergeSpec read(DynamicTableFactory.Context context) {
+        ResolvedCatalogTable table = context.getCatalogTable();
+        TableOptions options = new TableOptions(table.getOptions());
         DataType rowType =
                 DataTypeUtils.removeTimeAttribute(
                         table.getResolvedSchema().toPhysicalRowDataType());
-        MergeSpecBuilder spec = MergeSpec.builder(rowType).primaryKey(key(table));
+        ClassLoader classLoader = context.getClassLoader();
+        MergeSpecBuilder spec = read(rowType, key(table), options, classLoader);
+        // The clauses are resolved against the columns as the other options leave them.
+        options.text(MergeOptions.WHEN)
+                .map(
+                        text ->
+                                WhenOption.compile(
+                                        text,
+                                        spec.build(),
+                                        context.getConfiguration(),
+                                        classLoader))
+                .ifPresent(clauses -> clauses.forEach(spec::when));
+        return spec.build();
+    }
+
+    /** Reads all but {@code merge.when}. */
+    static MergeSpecBuilder read(
+            DataType rowType, String[] key, TableOptions options, ClassLoader classLoader) {
+        MergeSpecBuilder spec = MergeSpec.builder(rowType).primaryKey(key);
         readStrategies(options, spec, classLoader);
         readSupply(options, spec);
         readOrder(options, spec);
@@ -42,7 +63,7 @@ final class SpecOptions {
     }
 
     /** Partition columns count as part of the key. */
-    private static String[] key(ResolvedCatalogTable table) {
+    static String[] key(ResolvedCatalogTable table) {
         return table.getResolvedSchema().getPrimaryKey().stream()
                 .flatMap(
                         key ->

@@ -44,6 +44,7 @@ final class TableOptions {
                     MergeOptions.FLUSH_INTERVAL,
                     MergeOptions.WRITE_COLUMNS,
                     MergeOptions.PRELOAD,
+                    MergeOptions.WHEN,
                     MergeOptions.EVENT_COLUMNS,
                     MergeOptions.MAX_ROW_SIZE,
                     MergeOptions.CACHE_SIZE,
