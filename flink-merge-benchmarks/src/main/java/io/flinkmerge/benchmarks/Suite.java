@@ -1,5 +1,6 @@
 package io.flinkmerge.benchmarks;
 
+import io.flinkmerge.benchmarks.jmh.FoldBenchmark;
 import io.flinkmerge.benchmarks.jmh.JsonMergeBenchmark;
 import io.flinkmerge.benchmarks.job.Backend;
 import io.flinkmerge.benchmarks.job.Contender;
@@ -26,6 +27,7 @@ import static io.flinkmerge.benchmarks.job.Contender.SQL_MINIBATCH;
 /** What can be measured. Each suite gives one table and one chart, of its main metric. */
 enum Suite {
     JSON(Metric.NANOS),
+    FOLD(Metric.NANOS),
     JOBS(Metric.CPU_PER_EVENT),
     VARIANTS(Metric.CPU_PER_EVENT),
     GROWTH(Metric.CPU_PER_EVENT),
@@ -54,12 +56,16 @@ enum Suite {
     }
 
     Optional<Class<?>> microbenchmark() {
-        return this == JSON ? Optional.of(JsonMergeBenchmark.class) : Optional.empty();
+        return switch (this) {
+            case JSON -> Optional.of(JsonMergeBenchmark.class);
+            case FOLD -> Optional.of(FoldBenchmark.class);
+            default -> Optional.empty();
+        };
     }
 
     List<Match> matches() {
         return switch (this) {
-            case JSON -> List.of();
+            case JSON, FOLD -> List.of();
             case JOBS -> jobs();
             case VARIANTS -> variants();
             case GROWTH -> growth();

@@ -35,7 +35,10 @@ final class FoldJobs {
     RunningJob submit() throws Exception {
         return switch (rig.trial().contender()) {
             case MERGE -> sql(cluster.tables(), mergeOptions(), COPY);
-            case HAND -> dataStream(events -> events.process(handWrittenFold(), rig.type()));
+            case HAND ->
+                    dataStream(
+                            events ->
+                                    events.process(handWrittenFold(), workload.typeInformation()));
             case SQL -> aggregate(cluster.tables());
             case SQL_MINIBATCH -> aggregate(withMiniBatch(cluster.tables()));
             case PAIMON -> sql(cluster.tables(), paimonOptions(), COPY);

@@ -28,7 +28,10 @@ final class HandWrittenOrderedFold extends HandWrittenFold {
         waiting =
                 getRuntimeContext()
                         .getMapState(
-                                new MapStateDescriptor<>("waiting", Types.LONG, Types.LIST(type)));
+                                new MapStateDescriptor<>(
+                                        "waiting",
+                                        Types.LONG,
+                                        Types.LIST(workload.typeInformation())));
     }
 
     @Override
@@ -49,7 +52,7 @@ final class HandWrittenOrderedFold extends HandWrittenFold {
             throws Exception {
         RowData row = state.value();
         for (RowData event : waiting.get(time)) {
-            row = fold(row, event);
+            row = fold.apply(row, event);
             out.collect(row);
         }
         state.update(row);

@@ -9,7 +9,6 @@ import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
 import org.jspecify.annotations.Nullable;
 
@@ -68,16 +67,14 @@ final class Rig {
         return input == Input.EVENTS ? events : target;
     }
 
-    InternalTypeInfo<RowData> type() {
-        return InternalTypeInfo.of(trial.workload().rowType());
-    }
-
     /** Reads a feed in one subtask, so that its order is the same at any parallelism. */
     DataStream<RowData> read(
             Input input, StreamExecutionEnvironment env, WatermarkStrategy<RowData> watermarks) {
         DataGeneratorSource<RowData> source =
                 new DataGeneratorSource<>(
-                        number -> current().feed(input).emit(number), feed(input).size(), type());
+                        number -> current().feed(input).emit(number),
+                        feed(input).size(),
+                        trial.workload().typeInformation());
         return env.fromSource(source, watermarks, input.name()).setParallelism(1);
     }
 

@@ -1,6 +1,7 @@
 package io.flinkmerge.benchmarks.workload;
 
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -83,6 +84,10 @@ public record Workload(Kind kind, int keys, int width) implements Serializable {
         return RowType.of(
                 columns.stream().map(Column::type).toArray(LogicalType[]::new),
                 columns.stream().map(Column::name).toArray(String[]::new));
+    }
+
+    public InternalTypeInfo<RowData> typeInformation() {
+        return InternalTypeInfo.of(rowType());
     }
 
     public static long timeOf(RowData row) {
