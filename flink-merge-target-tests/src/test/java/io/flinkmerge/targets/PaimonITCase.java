@@ -50,6 +50,36 @@ class PaimonITCase {
     }
 
     @Test
+    void rowsThatAwaitCompactionArePreloaded() throws Exception {
+        Session session =
+                flink.batch()
+                        .run(
+                                Totals.table(
+                                        options(folder),
+                                        "'target.deletion-vectors.enabled' = 'true'",
+                                        "'target.write-only' = 'true'"),
+                                "INSERT INTO totals VALUES (1, 'Ada', 1)",
+                                "INSERT INTO totals (id, total) VALUES (1, 2)");
+
+        assertThat(
+                        session.rows(
+                                "SELECT * FROM totals /*+ OPTIONS('target.deletion-vectors.merge-on-read' = 'true') */"))
+                .containsExactly("1|Ada|3");
+    }
+
+    @Test
+    void postponedBucketsAreNotTrustedWithAPreload() throws Exception {
+        Session session =
+                flink.streaming()
+                        .run(
+                                Totals.table(options(folder)),
+                                "ALTER TABLE totals SET ('target.bucket' = '-2')");
+
+        assertThat(session.refusal("INSERT INTO totals VALUES (1, 'Ada', 1)"))
+                .contains("'bucket' is '-2'", "'merge.preload'");
+    }
+
+    @Test
     void anotherMergeEngineIsRefusedBeforeTheTableIsCreated() throws Exception {
         Session session =
                 flink.batch()

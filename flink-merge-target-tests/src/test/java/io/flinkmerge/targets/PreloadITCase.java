@@ -1,5 +1,6 @@
 package io.flinkmerge.targets;
 
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.runtime.execution.ExecutionState;
 
 import org.junit.jupiter.api.Test;
@@ -7,9 +8,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,8 +28,12 @@ class PreloadITCase {
 
     private final ScriptedStore store = ScriptedStore.withRows(ROWS);
 
+    static Set<ScriptedScan> scans() {
+        return EnumSet.range(ScriptedScan.SOURCE, ScriptedScan.LEGACY_DATA_STREAM);
+    }
+
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("scans")
     void streamingEventsMergeIntoStoredRows(ScriptedScan scan) throws Exception {
         addOneToEveryRow(flink.streaming(), scan).awaitEnd();
 
@@ -34,7 +41,7 @@ class PreloadITCase {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("scans")
     void batchEventsMergeIntoStoredRows(ScriptedScan scan) throws Exception {
         addOneToEveryRow(flink.batch(), scan).awaitEnd();
 
@@ -42,7 +49,7 @@ class PreloadITCase {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("scans")
     void aScanThatFailsAfterACheckpointStartsAgain(ScriptedScan scan) throws Exception {
         Job job = startAndHoldHalfWay(checkpointing().withOneRestart(), scan);
         job.checkpoint();
@@ -55,7 +62,19 @@ class PreloadITCase {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @CsvSource({"STREAMING, SOURCE", "BATCH, SOURCE", "BATCH, INPUT_FORMAT"})
+    void aScanThatFailsWithoutCheckpointsLosesNoRow(RuntimeExecutionMode mode, ScriptedScan scan)
+            throws Exception {
+        Job job = startAndHoldHalfWay(flink.session(mode).withOneRestart(), scan);
+
+        store.releaseIntoFailure();
+        job.awaitEnd();
+
+        assertEveryRowGainedOne();
+    }
+
+    @ParameterizedTest
+    @MethodSource("scans")
     void drainingInTheMiddleFailsTheJobAndWritesNothing(ScriptedScan scan) throws Exception {
         Job job = startAndHoldHalfWay(checkpointing(), scan);
 
@@ -143,6 +162,25 @@ class PreloadITCase {
         session.run("INSERT INTO totals (id, total) VALUES (1, 1)");
 
         assertThat(store.written()).containsExactly("stored|101");
+    }
+
+    @Test
+    void aScanOfACollectionIsPreloaded() throws Exception {
+        Session session = flink.streaming();
+        createTable(session, ScriptedScan.COLLECTION);
+
+        session.run("INSERT INTO totals (id, total) VALUES (0, 1)");
+
+        assertThat(store.written()).containsExactly("stored|101");
+    }
+
+    @Test
+    void aScanThatCouldNotBeRestartedIsRefused() throws Exception {
+        Session session = flink.streaming();
+        createTable(session, ScriptedScan.OWN_SOURCE);
+
+        assertThat(session.refusal("INSERT INTO totals (id, total) VALUES (0, 1)"))
+                .contains("cannot be restarted", "'merge.preload'");
     }
 
     @Test

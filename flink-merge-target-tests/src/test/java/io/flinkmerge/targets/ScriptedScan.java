@@ -13,6 +13,7 @@ import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
 import org.apache.flink.table.connector.ProviderContext;
@@ -36,7 +37,11 @@ enum ScriptedScan {
     /** A source and a further operator. */
     DATA_STREAM,
     /** A source function and a further operator. */
-    LEGACY_DATA_STREAM;
+    LEGACY_DATA_STREAM,
+    /** The first row as a collection, which cannot be held. */
+    COLLECTION,
+    /** A source that is built without the environment's help. */
+    OWN_SOURCE;
 
     ScanRuntimeProvider provider(String store, TypeInformation<RowData> type) {
         return switch (this) {
@@ -52,6 +57,17 @@ enum ScriptedScan {
                                             "rows"));
             case LEGACY_DATA_STREAM ->
                     mapped(env -> env.addSource(new ResumingFunction(store), type));
+            case COLLECTION ->
+                    mapped(env -> env.fromCollection(List.of(ScriptedStore.row(0)), type));
+            case OWN_SOURCE ->
+                    mapped(
+                            env ->
+                                    new DataStreamSource<>(
+                                            env,
+                                            source(store, type),
+                                            WatermarkStrategy.noWatermarks(),
+                                            type,
+                                            "rows"));
         };
     }
 

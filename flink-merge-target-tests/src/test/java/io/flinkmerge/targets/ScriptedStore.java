@@ -37,10 +37,14 @@ final class ScriptedStore {
     static ScriptedStore withRows(int count) {
         ScriptedStore store = new ScriptedStore();
         for (long id = 0; id < count; id++) {
-            store.initial.add(GenericRowData.of(id, StringData.fromString("stored"), 100L));
+            store.initial.add(row(id));
         }
         STORES.put(store.name, store);
         return store;
+    }
+
+    static RowData row(long id) {
+        return GenericRowData.of(id, StringData.fromString("stored"), 100L);
     }
 
     static ScriptedStore named(String name) {

@@ -116,7 +116,7 @@ public final class DelegatedTable {
      */
     public DelegatedSink sink() {
         if (connector.is(Connector.PAIMON) && !key.isEmpty()) {
-            PaimonMergeEngine.requireDeduplicate(connector, context);
+            PaimonTable.requireDeduplicate(connector, context);
         }
         return new DelegatedSink(connector, context, key);
     }

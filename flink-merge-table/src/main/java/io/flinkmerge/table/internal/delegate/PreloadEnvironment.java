@@ -12,6 +12,7 @@ import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.source.legacy.FromElementsFunction;
 import org.apache.flink.streaming.api.functions.source.legacy.ParallelSourceFunction;
 import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
 import org.apache.flink.streaming.api.operators.StreamSource;
@@ -21,6 +22,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -102,6 +104,14 @@ final class PreloadEnvironment extends StreamExecutionEnvironment {
                         function instanceof ParallelSourceFunction,
                         name,
                         Boundedness.BOUNDED));
+    }
+
+    /** The inherited method would bypass {@link #addSource}. */
+    @Override
+    public <T> DataStreamSource<T> fromCollection(Collection<T> rows, TypeInformation<T> type) {
+        FromElementsFunction<T> function = new FromElementsFunction<>(rows);
+        function.setOutputType(type, getConfig());
+        return addSource(function, "Collection", type);
     }
 
     private <T> DataStreamSource<T> checked(DataStreamSource<T> source) {

@@ -52,6 +52,8 @@ final class ScanOptions {
             case Connector.PAIMON -> {
                 removeAll(options, PAIMON_STARTING_POINTS);
                 options.put("scan.mode", "latest-full");
+                PaimonTable.optionsForUncompactedRows(connector, context)
+                        .forEach(options::putIfAbsent);
             }
             default -> {}
         }
