@@ -89,6 +89,9 @@ final class Plan {
                         .getSizeInBytes();
         int keys =
                 (int) Math.min(Math.min(workload.keys(), CHECKED_KEYS), CHECKED_BYTES / rowBytes);
+        if (scenario.procedure() == Scenario.Procedure.MERGE_INTO) {
+            return scenario.withSize(keys, keys);
+        }
         long events = Math.max(LEAST_CHECKED_EVENTS, (long) CHECKED_EVENTS_PER_KEY * keys);
         return scenario.withSize(keys, events)
                 .withOptions(Map.of("execution.checkpointing.interval", "1s"), Map.of());

@@ -32,6 +32,7 @@ enum Suite {
     VARIANTS(Metric.CPU_PER_EVENT),
     GROWTH(Metric.CPU_PER_EVENT),
     PRELOAD(Metric.SECONDS),
+    MERGE_INTO(Metric.SECONDS),
     SOAK(Metric.LIVE_HEAP);
 
     /** More events than a timed run can take. */
@@ -70,6 +71,7 @@ enum Suite {
             case VARIANTS -> variants();
             case GROWTH -> growth();
             case PRELOAD -> grown(List.of(MERGE), preload(1), preload(10));
+            case MERGE_INTO -> grown(List.of(MERGE, SQL), mergeInto(1), mergeInto(10));
             case SOAK ->
                     List.of(
                             soak("no TTL", Map.of()),
@@ -173,6 +175,14 @@ enum Suite {
                         NARROW.withKeys(millions * MILLION),
                         10_000)
                 .withOptions(Map.of(), Map.of("merge.preload", "always"));
+    }
+
+    private static Scenario mergeInto(int millions) {
+        return onSmallHeap(
+                "1M into " + millions + "M rows",
+                Scenario.Procedure.MERGE_INTO,
+                NARROW.withKeys(millions * MILLION),
+                MILLION);
     }
 
     private static Match soak(String name, Map<String, String> options) {

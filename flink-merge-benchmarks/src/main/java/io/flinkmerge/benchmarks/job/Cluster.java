@@ -27,9 +27,13 @@ final class Cluster {
         configuration.setString("state.backend.rocksdb.use-bloom-filter", "true");
         // The default, Snappy, would cost the peers up to three times the CPU.
         configuration.setString("state.backend.rocksdb.compression.per.level", "NO_COMPRESSION");
-        configuration.setString("execution.checkpointing.interval", "5s");
-        configuration.setString("execution.checkpointing.incremental", "true");
-        configuration.setString("execution.checkpointing.dir", location("checkpoints"));
+        if (scenario.procedure() == Scenario.Procedure.MERGE_INTO) {
+            configuration.setString("execution.runtime-mode", "batch");
+        } else {
+            configuration.setString("execution.checkpointing.interval", "5s");
+            configuration.setString("execution.checkpointing.incremental", "true");
+            configuration.setString("execution.checkpointing.dir", location("checkpoints"));
+        }
         configuration.setString("web.checkpoints.history", "1000");
         configuration.setString("rest.bind-address", "127.0.0.1");
         configuration.setString("jobmanager.bind-host", "127.0.0.1");

@@ -26,6 +26,7 @@ public record Scenario(
     public enum Procedure {
         THROUGHPUT,
         PRELOAD,
+        MERGE_INTO,
         SOAK
     }
 

@@ -37,6 +37,7 @@ public final class TrialMain {
         return switch (trial.scenario().procedure()) {
             case THROUGHPUT -> List.of(Throughput.run(trial, cluster));
             case PRELOAD -> List.of(Preload.run(trial, cluster));
+            case MERGE_INTO -> List.of(BatchMerge.run(trial, cluster));
             case SOAK -> Soak.run(trial, cluster);
         };
     }
