@@ -36,7 +36,6 @@ class ConformanceITCase {
     static Stream<Named<JsonNode>> cases() {
         return Stream.of("examples", "reports", "pinot", "paimon", "json", "mixed")
                 .flatMap(file -> CaseTable.load(file).stream())
-                .filter(test -> !test.get("options").has("merge.when"))
                 .map(test -> Named.of(test.get("name").asText(), test));
     }
 

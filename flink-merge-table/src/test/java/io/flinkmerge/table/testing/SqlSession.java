@@ -1,5 +1,7 @@
 package io.flinkmerge.table.testing;
 
+import io.flinkmerge.table.MergeInto;
+
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.table.api.StatementSet;
@@ -82,6 +84,11 @@ public final class SqlSession {
     /** Runs INSERTs as one job, to its end. */
     public void insert(String... statements) throws Exception {
         start(statements).await(PATIENCE_SECONDS, TimeUnit.SECONDS);
+    }
+
+    /** Runs a MERGE statement to its end. */
+    public void merge(String statement) throws Exception {
+        MergeInto.execute(tables, statement).await(PATIENCE_SECONDS, TimeUnit.SECONDS);
     }
 
     /** Starts INSERTs as one job. */

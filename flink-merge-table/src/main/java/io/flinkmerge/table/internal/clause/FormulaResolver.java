@@ -113,7 +113,9 @@ final class FormulaResolver {
             arguments.put(name, input);
             int length = text.slice(reference.start(), reference.end()).text().length();
             sql.append(text.textBetween(copied, reference.start()));
-            sql.append(name).append(" ".repeat(Math.max(0, length - name.length())));
+            // A quoted name needs no blank after a keyword, but the argument does.
+            boolean quoted = text.token(reference.start()).kind() == Token.Kind.NAME;
+            sql.append(String.format("%-" + length + "s", quoted ? " " + name : name));
             copied = reference.end();
         }
         return sql.append(text.textBetween(copied, text.size())).toString();

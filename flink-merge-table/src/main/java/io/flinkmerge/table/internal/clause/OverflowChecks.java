@@ -164,7 +164,7 @@ final class OverflowChecks {
                 type.get() instanceof DecimalType
                         ? decimalOverflows(run)
                         : integerOverflows(run, ValueFit.largest(type.get()));
-        return "CASE WHEN %s THEN CAST(CAST('%s' AS INT) AS %s) ELSE %s END"
+        return "(CASE WHEN %s THEN CAST(CAST('%s' AS INT) AS %s) ELSE %s END)"
                 .formatted(overflows, NOT_A_NUMBER, type.get().asSerializableString(), sql);
     }
 

@@ -42,7 +42,7 @@ final class TimeFunctions {
                             ? CALLS.get(name)
                             : KEYWORDS.get(name);
             if (value != null) {
-                replaced.append(text.textBetween(copied, i)).append(value);
+                replaced.append(text.textBetween(copied, i)).append("(" + value + ")");
                 copied = called ? text.next(i + 1) : i + 1;
                 if (value.equals(ROW_TIME)) {
                     arguments.put(ROW_TIME, Input.Time.ROW);

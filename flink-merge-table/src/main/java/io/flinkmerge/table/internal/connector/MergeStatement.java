@@ -8,6 +8,7 @@ import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.StatementSet;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.internal.StatementSetImpl;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.catalog.ContextResolvedTable;
@@ -36,6 +37,9 @@ import java.util.Optional;
  * set's list of those, and the catalog's classes for tables.
  */
 public final class MergeStatement {
+
+    /** Marks the anonymous table even in a compiled plan, which keeps only schema and options. */
+    private static final String MARKER = "merge.statement";
 
     private MergeStatement() {}
 
@@ -68,9 +72,15 @@ public final class MergeStatement {
 
     /** The statement's sink, if the table that a factory is asked for stands for a statement. */
     static Optional<DynamicTableSink> sinkFor(DynamicTableFactory.Context context) {
-        return context.getCatalogTable().getOrigin() instanceof Carrier carrier
-                ? Optional.of(carrier.target.createSink(carrier.statement, context))
-                : Optional.empty();
+        ResolvedCatalogTable table = context.getCatalogTable();
+        if (table.getOrigin() instanceof Carrier carrier) {
+            return Optional.of(carrier.target.createSink(carrier.statement, context));
+        } else if (table.getOptions().containsKey(MARKER)) {
+            throw new ValidationException(
+                    "A MERGE cannot run from a compiled plan, which does not hold its clauses. Run"
+                            + " the statement itself, or INSERT into a table with 'merge.when'.");
+        }
+        return Optional.empty();
     }
 
     /** What the factory would be told for an INSERT into the given table. */
@@ -112,7 +122,7 @@ public final class MergeStatement {
                     Schema.newBuilder().fromResolvedSchema(schema).build(),
                     null,
                     List.of(),
-                    Map.of(FactoryUtil.CONNECTOR.key(), MergeOptions.IDENTIFIER));
+                    Map.of(FactoryUtil.CONNECTOR.key(), MergeOptions.IDENTIFIER, MARKER, "true"));
             this.target = target;
             this.statement = statement;
         }

@@ -129,6 +129,7 @@ class ClauseExpressionsTest {
                     INT; s.r.x + r.x; 14
                     INT; `day` * 2; 6
                     INT; s.i - 1 + 1; 2147483647
+                    INT; CASE WHEN`s`.`day`IS NULL OR NOW()IS NULL THEN(1)+(2)ELSE(3)*(4)END; 12
                     INT; -s.i - 1; -2147483648
                     INT; 7 / 2 * 2 + 10 % 4; 8
                     INT; CASE WHEN s.i < 0 THEN s.i + 1 ELSE -1 END; -1
