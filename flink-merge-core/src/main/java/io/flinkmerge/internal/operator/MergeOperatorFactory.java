@@ -8,6 +8,7 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
@@ -37,6 +38,8 @@ public final class MergeOperatorFactory<T> extends AbstractStreamOperatorFactory
         this.format = format;
         this.preloads = preloads;
         this.inputCount = preloads ? 1 : 0;
+        // Flink would otherwise chain it behind a single forward input, as a one-input operator.
+        setChainingStrategy(ChainingStrategy.HEAD);
     }
 
     static boolean isBatch(StreamTask<?, ?> task) {

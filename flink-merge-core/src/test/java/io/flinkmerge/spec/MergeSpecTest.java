@@ -1,0 +1,244 @@
+package io.flinkmerge.spec;
+
+import io.flinkmerge.strategy.MergeStrategy;
+import io.flinkmerge.testing.Specs;
+
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.api.ValidationException;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+class MergeSpecTest {
+
+    private static MergeSpecBuilder table() {
+        return Specs.keyed("name STRING, score INT, tags ARRAY<INT>, ts BIGINT, gone BOOLEAN");
+    }
+
+    private static Arguments refused(Function<MergeSpecBuilder, Object> mistake, String... words) {
+        return arguments(List.of(words), mistake);
+    }
+
+    static Stream<Arguments> mistakes() {
+        MergeClause always = MergeClause.whenMatched().thenDelete();
+        return Stream.of(
+                refused(b -> b.primaryKey().build(), "PRIMARY KEY"),
+                refused(b -> Specs.keyed("n INT NOT NULL").build(), "'n'", "NOT NULL", "nullable"),
+                refused(
+                        b -> b.strategy("scor", MergeStrategy.max()).build(),
+                        "'merge.columns.scor'",
+                        "Did you mean 'score'?"),
+                refused(
+                        b -> Specs.strategy("INCREMNT"),
+                        "'INCREMNT'",
+                        "Did you mean 'INCREMENT'?",
+                        "CONCAT"),
+                refused(b -> Specs.strategy("MAX(3)"), "'MAX(3)'", "APPEND(10)"),
+                refused(b -> Specs.strategy("MERGE_JSON(deep)"), "'deep'", "merge-patch"),
+                refused(
+                        b -> b.strategy("tags", MergeStrategy.append(0)).build(),
+                        "'APPEND(0)'",
+                        "at least 1"),
+                refused(b -> b.strategy("tags", MergeStrategy.max()).build(), "MAX", "ARRAY<INT>"),
+                refused(
+                        b -> b.strategy("score", Specs.strategy("CONCAT")).build(),
+                        "CONCAT",
+                        "INT",
+                        "String"),
+                refused(
+                        b -> b.defaultStrategy(MergeStrategy.increment()).build(),
+                        "'merge.default-strategy'",
+                        "'name' is STRING"),
+                refused(
+                        b -> b.strategy("k", MergeStrategy.max()).build(),
+                        "'merge.columns.k'",
+                        "primary key"),
+                refused(
+                        b ->
+                                b.strategy("score", MergeStrategy.max())
+                                        .strategy(" score", MergeStrategy.min())
+                                        .build(),
+                        "twice"),
+                refused(b -> b.comparisonColumns("ts", "ts").build(), "'ts,ts'", "twice"),
+                refused(
+                        b -> b.comparisonColumns("tags").build(),
+                        "'merge.comparison-columns'",
+                        "order"),
+                refused(
+                        b -> b.family("a", List.of("name")).family("b", List.of("name")).build(),
+                        "'merge.families.b.columns'",
+                        "two families"),
+                refused(b -> b.family("a", List.of("k")).build(), "'k'", "primary key"),
+                refused(
+                        b -> b.family("a", List.of("ts")).comparisonColumns("ts").build(),
+                        "'ts'",
+                        "comparison"),
+                refused(
+                        b -> b.family("a", List.of(), List.of("ts")).build(),
+                        "'merge.families.a.columns'",
+                        "at least one"),
+                refused(
+                        b -> b.comparisonMode(ComparisonMode.INDEPENDENT).build(),
+                        "'independent'",
+                        "merge.comparison-columns"),
+                refused(
+                        b ->
+                                b.comparisonColumns("ts")
+                                        .comparisonMode(ComparisonMode.INDEPENDENT)
+                                        .ordering(Ordering.WATERMARK)
+                                        .build(),
+                        "'tuple'"),
+                refused(
+                        b -> b.comparisonColumns("score").ordering(Ordering.WATERMARK).build(),
+                        "is INT",
+                        "BIGINT"),
+                refused(b -> b.deleteColumn("name").build(), "'merge.delete-column'", "BOOLEAN"),
+                refused(
+                        b -> b.suppliedColumn("tags").build(),
+                        "'merge.supplied-column'",
+                        "ARRAY<STRING>"),
+                refused(b -> b.deleteColumn("gone").updateColumns("gone").build(), "events only"),
+                refused(
+                        b -> b.defaultValue("score", "many").build(),
+                        "'merge.default-values.score' = 'many'",
+                        "INT"),
+                refused(
+                        b -> b.stateTtl(Duration.ZERO).build(),
+                        "'merge.state-ttl'",
+                        "at least 1 ms"),
+                refused(b -> b.maxRowSize(MemorySize.ZERO).build(), "'merge.max-row-size'"),
+                refused(b -> b.when(always).when(always).build(), "clause 2", "unreachable"),
+                refused(
+                        b -> b.when(MergeClause.whenNotMatched().thenDelete()).build(),
+                        "cannot DELETE"),
+                refused(
+                        b ->
+                                b.when(
+                                                MergeClause.whenMatched()
+                                                        .thenUpdate(Map.of("k", (s, t) -> 1)))
+                                        .build(),
+                        "'k'",
+                        "key"),
+                refused(
+                        b -> b.when(always).deleteColumn("gone").build(),
+                        "'merge.when'",
+                        "'merge.delete-column'"));
+    }
+
+    static Stream<Arguments> jobMistakes() {
+        return Stream.of(
+                refused(
+                        b -> output(b.deleteColumn("gone"), OutputMode.APPEND),
+                        "'gone'",
+                        "append-only",
+                        "'ignore'"),
+                refused(
+                        b -> output(b.deleteColumn("gone").writeColumns("name"), OutputMode.UPSERT),
+                        "'merge.write-columns'"),
+                refused(
+                        b -> output(b.stateTtl(Duration.ofDays(1)), OutputMode.RETRACT),
+                        "'merge.state-ttl' = '1 d'"),
+                refused(
+                        b -> updating(b.strategy("tags", MergeStrategy.append())),
+                        "'tags'",
+                        "APPEND",
+                        "GROUP BY"),
+                refused(
+                        b -> updating(b.comparisonColumns("ts").ordering(Ordering.WATERMARK)),
+                        "'arrival'"),
+                refused(
+                        b -> updating(b.family("a", List.of("name"))),
+                        "'merge.on-delete'",
+                        "'clear-families'"),
+                refused(
+                        b ->
+                                preloading(
+                                        b.strategy("score", MergeStrategy.increment())
+                                                .defaultValue("score", "5")),
+                        "'merge.default-values.score' = '5'",
+                        "'never'"),
+                refused(
+                        b -> preloading(b.strategy("score", MergeStrategy.min()).typeDefaults()),
+                        "'merge.type-defaults'",
+                        "MIN"),
+                refused(
+                        b ->
+                                preloading(
+                                        b.family("a", List.of("name"), List.of("ts"))
+                                                .typeDefaults()),
+                        "'ts'",
+                        "comparison"));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource({"mistakes", "jobMistakes"})
+    void refusesAMistakeInTheInnermostMessage(
+            List<String> words, Function<MergeSpecBuilder, Object> mistake) {
+        assertThatThrownBy(() -> mistake.apply(table()))
+                .isInstanceOf(ValidationException.class)
+                .hasNoCause()
+                .hasMessageContainingAll(words.toArray(String[]::new));
+    }
+
+    @Test
+    void allowsDefaultsThatAPreloadCanReadBackHarmlessly() {
+        MergeSpecBuilder builder =
+                table().strategy("score", MergeStrategy.increment())
+                        .strategy("tags", MergeStrategy.append())
+                        .strategy("name", MergeStrategy.mergeJson())
+                        .defaultValue("name", "{}")
+                        .comparisonColumns("ts")
+                        .typeDefaults();
+
+        assertThatCode(() -> preloading(builder)).doesNotThrowAnyException();
+    }
+
+    @Test
+    void readsStrategiesWhateverTheirCaseAndBlanks() {
+        assertThat(Specs.strategy(" merge_json ( Merge-Patch ) "))
+                .hasToString("MERGE_JSON(merge-patch)");
+        assertThat(Specs.strategy("\tappend( 3 )")).hasToString("APPEND(3)");
+    }
+
+    @Test
+    void doesNotChangeWithItsBuilder() {
+        MergeSpecBuilder builder = table();
+        MergeSpec spec = builder.build();
+
+        builder.comparisonColumns("ts").ordering(Ordering.WATERMARK).family("a", List.of("name"));
+
+        assertThat(spec.ordering()).isEqualTo(Ordering.ARRIVAL);
+        assertThat(spec.families()).isEmpty();
+    }
+
+    private static JobRules output(MergeSpecBuilder builder, OutputMode mode) {
+        JobRules rules = new JobRules(builder.build(), mode);
+        rules.checkOutput();
+        return rules;
+    }
+
+    private static JobRules updating(MergeSpecBuilder builder) {
+        JobRules rules = output(builder, OutputMode.UPSERT);
+        rules.checkUpdatingInput(builder.build().columns());
+        return rules;
+    }
+
+    private static JobRules preloading(MergeSpecBuilder builder) {
+        JobRules rules = output(builder, OutputMode.UPSERT);
+        rules.checkPreload();
+        return rules;
+    }
+}
