@@ -13,6 +13,7 @@ import org.apache.flink.table.gateway.api.results.ResultSet;
 import org.apache.flink.table.gateway.api.session.SessionEnvironment;
 import org.apache.flink.table.gateway.rest.util.SqlGatewayRestAPIVersion;
 import org.apache.flink.table.gateway.service.context.DefaultContext;
+import org.apache.flink.table.gateway.service.operation.OperationExecutor;
 import org.apache.flink.table.gateway.service.result.ResultFetcher;
 import org.apache.flink.table.gateway.service.session.Session;
 import org.apache.flink.util.CloseableIterator;
@@ -66,8 +67,12 @@ final class SqlSession implements Executor {
         if (!Token.match(tokens, 0, "CALL") && !Token.match(tokens, 0, "SET")) {
             overrides.set(TableConfigOptions.TABLE_DML_SYNC, false);
         }
+        OperationExecutor executor = session.createExecutor(overrides);
+        MergeStatements merges = MergeStatements.find(sql);
         ResultFetcher fetcher =
-                session.createExecutor(overrides).executeStatement(OperationHandle.create(), sql);
+                merges == null
+                        ? executor.executeStatement(OperationHandle.create(), sql)
+                        : merges.execute(executor);
         ResultSet first = fetcher.fetchResults(0, FETCH_SIZE);
         return new StatementResult(
                 first.getResultSchema(),

@@ -8,12 +8,13 @@ record Token(String text, int start, int end) {
     // A quote or comment that is never closed runs to the end, so that Flink reports it.
     private static final Pattern TOKEN =
             Pattern.compile(
-                    "((?:--|//)[^\\n]*+|/\\*.*?\\*/)|/\\*.*+|'[^']*+'?|`[^`]*+`?|\\w++|\\S",
+                    "((?:--|//)[^\\n]*+|/\\*(?!\\+).*?\\*/)"
+                            + "|/\\*.*?(?:\\*/|\\z)|'[^']*+'?|`[^`]*+`?|\\w++|\\S",
                     Pattern.DOTALL);
 
     private static final int COMMENT = 1;
 
-    /** Leaves out blanks and comments. */
+    /** Leaves out blanks and comments. A hint looks like a comment, but is a token. */
     static List<Token> scan(String sql) {
         return TOKEN.matcher(sql)
                 .results()
@@ -36,7 +37,7 @@ record Token(String text, int start, int end) {
         return text.equalsIgnoreCase(word);
     }
 
-    boolean isString() {
-        return text.startsWith("'");
+    boolean isStringOrHint() {
+        return text.startsWith("'") || text.startsWith("/*+");
     }
 }

@@ -20,12 +20,12 @@ record Variables(Path scriptFolder, Path scratchFolder) {
 
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{(script|scratch)\\.dir}");
 
-    /** Replaces the variables inside string literals, and nothing else. */
+    /** Replaces the variables inside string literals, those of hints too, and nothing else. */
     String expand(String sql) {
         StringBuilder expanded = new StringBuilder();
         int copied = 0;
         for (Token token : Token.scan(sql)) {
-            if (token.isString()) {
+            if (token.isStringOrHint()) {
                 expanded.append(sql, copied, token.start())
                         .append(VARIABLE.matcher(token.text()).replaceAll(m -> value(m.group(1))));
                 copied = token.end();

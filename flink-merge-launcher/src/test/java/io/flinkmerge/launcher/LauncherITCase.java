@@ -32,6 +32,15 @@ class LauncherITCase {
     private static final ByteArrayOutputStream ERR = new ByteArrayOutputStream();
     private static final ByteArrayOutputStream LIVE = new ByteArrayOutputStream();
 
+    private static final String TOTALS =
+            """
+            SET 'flink-merge.variables' = 'true';
+            SET 'execution.runtime-mode' = 'batch';
+            CREATE TABLE totals (id INT, total INT, PRIMARY KEY (id) NOT ENFORCED) WITH (
+              'connector' = 'paimon', 'path' = '${scratch.dir}/totals', 'auto-create' = 'true', 'bucket' = '1');
+            CREATE TEMPORARY VIEW amounts (id, amount) AS VALUES (1, 7);
+            """;
+
     private static Path folder;
     private static Interrupts interrupts;
     private static Launcher launcher;
@@ -114,6 +123,59 @@ class LauncherITCase {
                         Merge[ids]: 10 applied, 1,990 unchanged, 0 rejected
                         Finished in\
                         """);
+    }
+
+    @Test
+    void mergeSeesTheSessionsViewsAndFunctionsAloneAndInStatementSets() throws Exception {
+        String merge =
+                """
+                merge into totals t using amounts s on t.id = s.id
+                when matched then update set total = t.total + twice(s.amount)
+                when not matched then insert (id, total) values (s.id, twice(s.amount));
+                """;
+
+        Outcome outcome =
+                run(
+                        TOTALS
+                                + "CREATE TEMPORARY FUNCTION twice AS 'Twice';"
+                                + merge
+                                + ("EXECUTE STATEMENT SET BEGIN INSERT INTO nowhere VALUES (1);"
+                                        + merge
+                                        + "END;")
+                                + ("BEGIN STATEMENT SET;"
+                                        + merge
+                                        + "INSERT INTO nowhere VALUES (1); END;")
+                                + ("EXPLAIN ESTIMATED_COST " + merge)
+                                + "SELECT total FROM totals;");
+
+        assertThat(outcome).as(ERR.toString(UTF_8)).isEqualTo(Outcome.DONE);
+        assertThat(OUT.toString(UTF_8))
+                .containsSubsequence(
+                        "1 applied", "1 applied", "1 applied", "cumulative cost", "|    42 |");
+    }
+
+    @Test
+    void aMistakeInAMergeIsReportedAtItsLineInTheScript() throws Exception {
+        Outcome outcome =
+                run(
+                        TOTALS
+                                + """
+                                EXECUTE STATEMENT SET BEGIN
+                                  MERGE INTO totals t USING amounts s ON t.id = s.id
+                                  WHEN MATCHED THEN UPDATE SET total = s.amuont;
+                                END;
+                                """);
+
+        assertThat(outcome).isEqualTo(Outcome.FAILED);
+        assertThat(ERR.toString(UTF_8)).contains("amuont").containsIgnoringCase("line 8, column");
+    }
+
+    @Test
+    void aSemicolonMissingBeforeAMergeIsPointedOut() throws Exception {
+        assertThat(run("SHOW TABLES\nMERGE INTO t USING s ON a WHEN MATCHED THEN DELETE;"))
+                .isEqualTo(Outcome.FAILED);
+
+        assertThat(ERR.toString(UTF_8)).contains("Is a semicolon missing before it?");
     }
 
     @Test

@@ -28,6 +28,12 @@ class StatementTest {
     }
 
     @Test
+    void aHintAtTheEndBelongsToItsStatement() {
+        assertThat(texts("SELECT * FROM t /*+ OPTIONS('a' = ';') */ /* note */;"))
+                .containsExactly("SELECT * FROM t /*+ OPTIONS('a' = ';') */");
+    }
+
+    @Test
     void aStatementSetBlockIsOneStatement() {
         String block =
                 "execute statement set begin INSERT INTO a SELECT CASE WHEN x THEN 1 END;"

@@ -16,6 +16,14 @@ class VariablesTest {
     }
 
     @Test
+    void aHintMayUseThem() {
+        Variables variables = new Variables(Path.of("/a"), Path.of("/b"));
+
+        assertThat(variables.expand("t /*+ OPTIONS('path' = '${scratch.dir}') */"))
+                .isEqualTo("t /*+ OPTIONS('path' = '/b') */");
+    }
+
+    @Test
     void onlyKnownNamesInStringsAreReplaced() {
         String sql = "SELECT '${other}', `${script.dir}` -- '${script.dir}'";
 
