@@ -136,6 +136,7 @@ class MergeIntoRefusalTest {
                         "clause 1",
                         "subquery",
                         "inside USING"),
+                refused(SET + "only_t = CURRENT_DATABASE()", "column 39", "column of the source"),
                 refused(SET + "n = SUM(s.n)", "clause 1", "cannot evaluate SUM(s.n)"),
                 refused(
                         SET + "n = ROW_NUMBER() OVER (ORDER BY s.n)",

@@ -64,7 +64,7 @@ final class FormulaResolver {
         if (text.withoutParentheses().is("NULL") || text.is("DEFAULT")) {
             return new Formula.Null(typeOfNull.copy(true));
         }
-        refuseSubqueries(scope, text);
+        refuseWhatOnlyAQueryCanDo(scope, text);
         Optional<Reference> column = scope.asColumn(text).filter(Reference::isQualified);
         if (column.isPresent()) {
             return new Formula.Copy(column.get().side().input(column.get().column()));
@@ -83,8 +83,15 @@ final class FormulaResolver {
         return checked.equals(sql) ? asWritten : computed(checked, arguments, scope, text);
     }
 
-    private static void refuseSubqueries(Scope scope, Fragment text) {
+    /** Flink's evaluator would take these, and give wrong answers. */
+    private static void refuseWhatOnlyAQueryCanDo(Scope scope, Fragment text) {
         for (int i = 0; i < text.size(); i++) {
+            if (text.has(i, "CURRENT_DATABASE") && text.has(i + 1, "(")) {
+                throw scope.error(
+                        text.slice(i, i),
+                        "CURRENT_DATABASE() is known only to a query. Select it as a column of"
+                                + " the source.");
+            }
             if (text.has(i, "SELECT") || (text.has(i - 1, "(") && text.has(i, "VALUES", "TABLE"))) {
                 throw scope.error(
                         text.slice(i, i),
