@@ -1,0 +1,182 @@
+package io.flinkmerge.examples;
+
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.test.junit5.MiniClusterExtension;
+
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+/** Runs the examples of the README and of the pages that need no server. */
+class ManualITCase {
+
+    @RegisterExtension
+    static final MiniClusterExtension CLUSTER =
+            new MiniClusterExtension(
+                    new MiniClusterResourceConfiguration.Builder()
+                            .setConfiguration(
+                                    Configuration.fromMap(Map.of("rest.bind-address", "127.0.0.1")))
+                            .build());
+
+    private static final Path ROOT = Path.of("..");
+
+    /** These pages have tests of their own, next to the servers and classes that they need. */
+    private static final Set<String> TESTED_ELSEWHERE = Set.of("targets.md", "merge-into.md");
+
+    private static final Pattern SQL =
+            Pattern.compile("(?s)```sql\n(.*?)```(?:\n+```text\n(.*?)```)?");
+    private static final Pattern JAVA = Pattern.compile("(?s)```java\n(.*?)```");
+    private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]+)[^)]*\\)");
+
+    /** A statement set, or anything up to a semicolon that ends a line. */
+    private static final Pattern STATEMENT =
+            Pattern.compile("(?s)EXECUTE STATEMENT SET.*?END;|\\S.*?;(?=\n)");
+
+    static Stream<Arguments> sqlExamples() throws IOException {
+        return blocks(SQL)
+                .map(
+                        block ->
+                                arguments(
+                                        Named.of(block.getName(), block.getPayload().group(1)),
+                                        block.getPayload().group(2)));
+    }
+
+    static Stream<Named<MatchResult>> javaExamples() throws IOException {
+        return blocks(JAVA);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("sqlExamples")
+    void sqlPrintsWhatThePageSays(String script, String expected) throws Throwable {
+        TableEnvironment tables =
+                TableEnvironment.create(
+                        Configuration.fromMap(
+                                Map.of("parallelism.default", "1", "table.dml-sync", "true")));
+
+        assertThat(
+                        printed(
+                                () ->
+                                        STATEMENT
+                                                .matcher(script)
+                                                .results()
+                                                .forEach(
+                                                        statement ->
+                                                                tables.executeSql(
+                                                                        statement.group()))))
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("javaExamples")
+    void javaIsQuotedFromAProgramThatRuns(MatchResult block) throws IOException {
+        try (Stream<Path> sources = Files.list(Path.of("src/main/java/io/flinkmerge/examples"))) {
+            assertThat(sources.map(ManualITCase::read).map(ManualITCase::essence))
+                    .anyMatch(source -> source.contains(essence(block.group(1))));
+        }
+    }
+
+    @Test
+    void theProfilesJobMergesAndRejects() throws Throwable {
+        assertThat(printed(() -> ProfilesJob.main(new String[0])).lines())
+                .containsExactly(
+                        "(INSERT,Profile[id=c1, attributes={\"ui\":{\"theme\":\"dark\"}}, visits=5, time=10])",
+                        "(UPDATE_AFTER,Profile[id=c1, attributes={\"ui\":{\"theme\":\"dark\",\"font\":14}}, visits=7, time=30])",
+                        "STALE");
+    }
+
+    @Test
+    void theStockJobFollowsItsClauses() throws Throwable {
+        assertThat(printed(() -> StockJob.main(new String[0])).lines())
+                .containsExactly(
+                        "(INSERT,Stock[item=lamp, count=5, op=null])",
+                        "(UPDATE_AFTER,Stock[item=lamp, count=3, op=null])",
+                        "(DELETE,Stock[item=lamp, count=3, op=null])");
+    }
+
+    @Test
+    void everyLinkLeadsToAFileAndTheReadmeListsEveryPage() throws IOException {
+        for (Path page : pages()) {
+            assertThat(
+                            LINK.matcher(read(page))
+                                    .results()
+                                    .map(link -> page.resolveSibling(link.group(1))))
+                    .allMatch(Files::exists);
+            if (page.getParent().endsWith("docs")) {
+                assertThat(read(ROOT.resolve("README.md")))
+                        .contains("(docs/" + page.getFileName() + ")");
+            }
+        }
+    }
+
+    private static List<Path> pages() throws IOException {
+        try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
+            return Stream.concat(
+                            Stream.of(ROOT.resolve("README.md"), ROOT.resolve("CONTRIBUTING.md")),
+                            docs.filter(path -> path.toString().endsWith(".md")).sorted())
+                    .toList();
+        }
+    }
+
+    private static Stream<Named<MatchResult>> blocks(Pattern pattern) throws IOException {
+        return pages().stream()
+                .filter(page -> !TESTED_ELSEWHERE.contains(page.getFileName().toString()))
+                .flatMap(
+                        page ->
+                                pattern.matcher(read(page))
+                                        .results()
+                                        .map(
+                                                block ->
+                                                        Named.of(
+                                                                page.getFileName()
+                                                                        + " at "
+                                                                        + block.start(),
+                                                                block)));
+    }
+
+    private static String essence(String java) {
+        return java.replace("@Nullable", "").replaceAll("\\s+", "");
+    }
+
+    private static String read(Path file) {
+        try {
+            return Files.readString(file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static String printed(Executable job) throws Throwable {
+        PrintStream console = System.out;
+        ByteArrayOutputStream captured = new ByteArrayOutputStream();
+        System.setOut(new PrintStream(captured, true, UTF_8));
+        try {
+            job.execute();
+        } finally {
+            System.setOut(console);
+        }
+        return captured.toString(UTF_8).replace(System.lineSeparator(), "\n");
+    }
+}

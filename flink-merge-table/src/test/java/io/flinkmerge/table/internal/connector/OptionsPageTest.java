@@ -1,0 +1,89 @@
+package io.flinkmerge.table.internal.connector;
+
+import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.spec.MergeSpecBuilder;
+import io.flinkmerge.strategy.JsonMode;
+import io.flinkmerge.strategy.MergeStrategy;
+import io.flinkmerge.table.MergeOptions;
+
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.util.TimeUtils;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class OptionsPageTest {
+
+    private static final Pattern ROW = Pattern.compile("(?m)^\\| `([^`]+)` \\| ([^|]*) \\|");
+
+    private final Map<String, String> documented = new HashMap<>();
+
+    @BeforeEach
+    void readPage() throws IOException {
+        ROW.matcher(Files.readString(Path.of("../docs/options.md")))
+                .results()
+                .forEach(row -> documented.put(row.group(1), row.group(2).replace("`", "")));
+    }
+
+    @Test
+    void listsEveryOptionAndNoOther() {
+        List<String> options =
+                new ArrayList<>(TableOptions.ALL.stream().map(ConfigOption::key).toList());
+        options.addAll(
+                List.of(
+                        MergeOptions.COLUMNS_PREFIX + "<column>",
+                        MergeOptions.DEFAULT_VALUES_PREFIX + "<column>",
+                        MergeOptions.FAMILIES_PREFIX + "<name>" + TableOptions.FAMILY_COLUMNS,
+                        MergeOptions.FAMILIES_PREFIX + "<name>" + TableOptions.FAMILY_COMPARISON,
+                        MergeOptions.TARGET_PREFIX + "*",
+                        MergeOptions.SOURCE_PREFIX + "*",
+                        MergeOptions.REJECTS_PREFIX + "*"));
+
+        assertThat(documented.keySet()).containsExactlyInAnyOrderElementsOf(options);
+    }
+
+    @Test
+    void givesTheDefaultsThatTheSpecificationHas() {
+        MergeSpecBuilder builder =
+                MergeSpec.builder(
+                                DataTypes.ROW(
+                                        DataTypes.FIELD("k", DataTypes.INT()),
+                                        DataTypes.FIELD("v", DataTypes.STRING())))
+                        .primaryKey("k");
+        MergeSpec spec = builder.build();
+        MergeStrategy json =
+                builder.strategy("v", MergeStrategy.mergeJson()).build().column("v").strategy();
+
+        assertThat(documented)
+                .containsEntry(
+                        MergeOptions.DEFAULT_STRATEGY.key(), spec.column("v").strategy().toString())
+                .containsEntry(
+                        MergeOptions.JSON_MODE.key(),
+                        Names.of(json.argument(JsonMode.class).orElseThrow()))
+                .containsEntry(MergeOptions.ON_ERROR.key(), Names.of(spec.errorPolicy()))
+                .containsEntry(MergeOptions.COALESCED.key(), String.valueOf(spec.isCoalesced()))
+                .containsEntry(MergeOptions.COMPARISON_MODE.key(), Names.of(spec.comparisonMode()))
+                .containsEntry(MergeOptions.ORDERING.key(), Names.of(spec.ordering()))
+                .containsEntry(
+                        MergeOptions.BATCH_DUPLICATES.key(), Names.of(spec.batchDuplicates()))
+                .containsEntry(MergeOptions.ON_DELETE.key(), Names.of(spec.deleteMode()))
+                .containsEntry(
+                        MergeOptions.FLUSH_INTERVAL.key(),
+                        TimeUtils.formatWithHighestUnit(spec.flushInterval()))
+                .containsEntry(MergeOptions.MAX_ROW_SIZE.key(), spec.maxRowSize().toString())
+                .containsEntry(MergeOptions.CACHE_SIZE.key(), spec.cacheSize().toString());
+    }
+}
