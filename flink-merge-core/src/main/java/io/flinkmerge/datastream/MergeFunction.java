@@ -11,6 +11,9 @@ import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.util.Collector;
 
@@ -31,7 +34,7 @@ import java.util.function.Function;
  */
 @PublicEvolving
 public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
-        implements ResultTypeQueryable<O> {
+        implements ResultTypeQueryable<O>, CheckpointedFunction {
 
     private static final long serialVersionUID = 1L;
 
@@ -46,6 +49,7 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
 
     private transient Function<I, Event> encoder;
     private transient KeyedMerge<O> merge;
+    private transient boolean restored;
 
     MergeFunction(MergeSpec spec, EventReader<I> reader, OutputFormat<O> format) {
         this.spec = spec;
@@ -54,9 +58,22 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     }
 
     @Override
+    public void initializeState(FunctionInitializationContext context) {
+        restored = context.isRestored();
+    }
+
+    @Override
+    public void snapshotState(FunctionSnapshotContext context) {
+        // Everything is in keyed state already.
+    }
+
+    @Override
     public void open(OpenContext context) throws Exception {
         encoder = reader.open(spec, getRuntimeContext().getUserCodeClassLoader());
         merge = new KeyedMerge<>(spec, format, getRuntimeContext());
+        if (restored || getRuntimeContext().getTaskInfo().getAttemptNumber() > 0) {
+            merge.resumeAfterInterruption();
+        }
     }
 
     @Override

@@ -7,6 +7,8 @@ import io.flinkmerge.spec.Ordering;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
 import org.apache.flink.streaming.util.ProcessFunctionTestHarnesses;
@@ -79,6 +81,21 @@ class MergeFunctionTest {
     }
 
     @Test
+    void tellsTheTargetOfChangesThatCancelOutOnceItIsRestored() throws Exception {
+        MergeSpecBuilder spec = Specs.keyed("v INT").flushInterval(Duration.ofSeconds(5));
+        start(spec);
+        send(Row.of(1, 1));
+        harness.setProcessingTime(5000);
+        restart(spec);
+
+        send(Row.of(1, 2), Row.of(1, 1), Row.of(2, 7), Row.ofKind(DELETE, 2, null));
+        harness.setProcessingTime(5000);
+
+        assertThat(harness.extractOutputValues())
+                .containsExactly(Row.ofKind(DELETE, 2, 7), Row.ofKind(UPDATE_AFTER, 1, 1));
+    }
+
+    @Test
     void failsIfTheStreamKeyIsCoarserThanThePrimaryKey() throws Exception {
         start(Specs.of("k INT, id INT, v INT").primaryKey("k", "id"));
 
@@ -92,6 +109,19 @@ class MergeFunctionTest {
                         Merge.ofRows(spec.build()).<Integer>asFunction(),
                         row -> row.getFieldAs(0),
                         Types.INT);
+    }
+
+    private void restart(MergeSpecBuilder spec) throws Exception {
+        OperatorSubtaskState state = harness.snapshot(1, 0);
+        harness.close();
+        harness =
+                new KeyedOneInputStreamOperatorTestHarness<>(
+                        new KeyedProcessOperator<>(
+                                Merge.ofRows(spec.build()).<Integer>asFunction()),
+                        row -> row.getFieldAs(0),
+                        Types.INT);
+        harness.initializeState(state);
+        harness.open();
     }
 
     private void send(Row... events) throws Exception {

@@ -131,6 +131,12 @@ public final class Fold {
                         .anyMatch(c -> Cell.BYTE_ORDER.compare(row.value(c), event.value(c)) != 0);
     }
 
+    /** Whether the event asks for a delete that is not to be ignored. */
+    public boolean isDelete(Event incoming) {
+        attempt.begin(incoming.key(), incoming.cells());
+        return !ignoresDeletes && (incoming.kind() == RowKind.DELETE || isMarkedDeleted());
+    }
+
     /** How many columns overwrite because their strategy kept failing. */
     public int disabledStrategies() {
         return strategies.disabledCount();

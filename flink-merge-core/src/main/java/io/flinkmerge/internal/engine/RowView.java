@@ -48,6 +48,14 @@ public final class RowView {
                 RowLayout.positions(columns), columns.stream().map(Column::type).toList());
     }
 
+    /** A row with the key of an event and nothing else, to delete one that state does not hold. */
+    public Cell keyOf(byte[] event) {
+        editor.edit(new byte[layout.columnCount()])
+                .copy(shown.pointTo(event), layout.key(), layout.key());
+        byte[] row = editor.build();
+        return new Cell(row, 0, row.length);
+    }
+
     /** The cells of the columns; null if the output holds no such row. */
     public @Nullable Cell of(byte @Nullable [] row) {
         if (row == null || RowStatus.of(stored.pointTo(row), layout) != RowStatus.SHOWN) {

@@ -31,7 +31,7 @@ final class HeldOutput<T> {
 
     private static final class Held {
 
-        final @Nullable Cell emitted;
+        @Nullable Cell emitted;
         @Nullable Cell newest;
         long timestamp;
         int openRetractions;
@@ -84,9 +84,14 @@ final class HeldOutput<T> {
             change = hold(event.key(), update.shownBefore());
         }
         if (update.changesOutput()) {
-            budget.add(Held.size(update.shownAfter()) - Held.size(change.newest));
+            long sizeBefore = change.size();
             change.newest = update.shownAfter();
             change.timestamp = timestamp;
+            if (change.emitted == null && change.newest == null && output.changelog().restates()) {
+                // An earlier attempt may have written the row that came and went.
+                change.emitted = update.shownBefore();
+            }
+            budget.add(change.size() - sizeBefore);
         }
         if (retracts) {
             change.openRetractions++;

@@ -7,6 +7,7 @@ import io.flinkmerge.spec.MergeSpec;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.jobgraph.JobType;
+import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.StreamOperator;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Makes the streaming or the batch operator, as the job turns out to run.
  *
  * <p>Uses Flink's internal API: the task's {@link JobType}, which is the only place that says how
- * the automatic runtime mode was resolved.
+ * the automatic runtime mode was resolved, and the state that the task was given.
  */
 public final class MergeOperatorFactory<T> extends AbstractStreamOperatorFactory<T> {
 
@@ -44,6 +45,15 @@ public final class MergeOperatorFactory<T> extends AbstractStreamOperatorFactory
 
     static boolean isBatch(StreamTask<?, ?> task) {
         return task.getEnvironment().getJobType() == JobType.BATCH;
+    }
+
+    /** Flink calls an operator restored even if it is new, and only chained to a restored one. */
+    static boolean hasState(StreamTask<?, ?> task, OperatorID operator) {
+        return task.getEnvironment()
+                .getTaskStateManager()
+                .getSubtaskJobManagerRestoredState(operator)
+                .filter(state -> state.getManagedKeyedState().hasState())
+                .isPresent();
     }
 
     static boolean isCheckpointing(ReadableConfig config) {

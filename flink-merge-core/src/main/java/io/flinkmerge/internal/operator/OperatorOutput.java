@@ -42,6 +42,10 @@ final class OperatorOutput<T> {
         changelog.emit(before, after, collector);
     }
 
+    Changelog<T> changelog() {
+        return changelog;
+    }
+
     /** Where rejections go; null if nothing reads them. */
     @Nullable Consumer<Rejection> rejects() {
         return format.withRejects()

@@ -11,6 +11,7 @@ import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 import org.slf4j.Logger;
@@ -33,6 +34,7 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
 
     private static final Logger WARNINGS = LoggerFactory.getLogger(StreamingMergeOperator.class);
 
+    private final StreamTask<?, ?> task;
     private final InputWatermarks watermarks;
     private final boolean checkpointing;
     private final boolean ordersByWatermark;
@@ -54,16 +56,18 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
     StreamingMergeOperator(
             StreamOperatorParameters<T> parameters, MergeOperatorFactory<T> factory) {
         super(parameters, factory);
+        this.task = parameters.getContainingTask();
         this.watermarks = new InputWatermarks(eventInputs);
-        this.checkpointing =
-                MergeOperatorFactory.isCheckpointing(
-                        parameters.getContainingTask().getJobConfiguration());
+        this.checkpointing = MergeOperatorFactory.isCheckpointing(task.getJobConfiguration());
         this.ordersByWatermark = spec.ordering() == Ordering.WATERMARK;
     }
 
     @Override
     public void initializeState(StateInitializationContext context) {
-        restored = context.isRestored();
+        restored = context.isRestored() && MergeOperatorFactory.hasState(task, getOperatorID());
+        if (restored || getRuntimeContext().getTaskInfo().getAttemptNumber() > 0) {
+            out.changelog().resumeAfterInterruption();
+        }
         // Only the older base class of operators does this itself.
         getRuntimeContext().setKeyedStateStore(context.getKeyedStateStore());
     }
@@ -118,6 +122,9 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
         RowUpdater.Update update = updater.apply(rows.get(event.key()), event);
         if (update.write()) {
             rows.update(event.key(), update.row());
+        }
+        if (out.changelog().restates()) {
+            update = updater.restated(update, event);
         }
         held.emit(event, update, timestamp);
     }

@@ -19,6 +19,7 @@ public final class Changelog<T> {
     private final OutputMode mode;
     private final CellRowData.Shape shape;
     private final Function<RowData, T> conversion;
+    private boolean restates;
 
     public Changelog(OutputFormat<T> format, ClassLoader classLoader) {
         this.mode = format.mode();
@@ -26,7 +27,22 @@ public final class Changelog<T> {
         this.conversion = format.conversion().open(classLoader);
     }
 
-    /** Takes what {@link RowView} gives, and emits nothing if the two are the same. */
+    /**
+     * Says that an earlier attempt may have written beyond the state that this one starts with. The
+     * replay need not retrace those steps: inputs interleave differently, and other changes cancel
+     * out while they are held back. So an upsert target is from now on told of every change of
+     * state, even one that seems to leave its row as it was.
+     */
+    public void resumeAfterInterruption() {
+        restates = mode == OutputMode.UPSERT;
+    }
+
+    /** Whether the target may hold another row than the one that state says it was shown. */
+    public boolean restates() {
+        return restates;
+    }
+
+    /** Takes what {@link RowView} gives. The same twice is emitted only to restate it. */
     public void emit(@Nullable Cell before, @Nullable Cell after, Collector<T> out) {
         if (after == null) {
             if (before != null && mode != OutputMode.APPEND) {
@@ -34,7 +50,7 @@ public final class Changelog<T> {
             }
         } else if (before == null) {
             collect(RowKind.INSERT, after, out);
-        } else if (Cell.BYTE_ORDER.compare(before, after) != 0) {
+        } else if (restates || Cell.BYTE_ORDER.compare(before, after) != 0) {
             if (mode == OutputMode.RETRACT) {
                 collect(RowKind.UPDATE_BEFORE, before, out);
             }

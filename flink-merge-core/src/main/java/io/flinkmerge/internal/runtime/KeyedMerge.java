@@ -69,6 +69,11 @@ public final class KeyedMerge<T> {
         flushInterval = spec.flushInterval().toMillis();
     }
 
+    /** See {@link Changelog#resumeAfterInterruption()}. */
+    public void resumeAfterInterruption() {
+        changelog.resumeAfterInterruption();
+    }
+
     public void onEvent(Event event, Call<T> current) throws Exception {
         call = current;
         if (event.time() <= current.timers().currentWatermark()) {
@@ -99,6 +104,17 @@ public final class KeyedMerge<T> {
         Update update = updater.apply(stored, event);
         if (update.write()) {
             rows.update(update.row());
+        }
+        if (changelog.restates()) {
+            update = updater.restated(update, event);
+            StoredRow lastEmitted = heldUntil.value() == null ? stored : heldSince.value();
+            if (update.changesOutput()
+                    && update.shownAfter() == null
+                    && updater.shown(lastEmitted) == null) {
+                // A hold would end with no row on either side, and so with nothing to delete.
+                changelog.emit(update.shownBefore(), null, call().out());
+                return;
+            }
         }
         boolean retracts = event.kind() == RowKind.UPDATE_BEFORE;
         if (heldUntil.value() != null) {

@@ -97,11 +97,28 @@ public final class RowUpdater {
         FoldResult result = fold.apply(before, event);
         reports.record(event, result);
         byte[] after = result.row();
+        if (timeToLive != NO_EXPIRY
+                && before == null
+                && result.outcome().isAccepted()
+                && fold.isDelete(event)) {
+            // The target still holds a row that has expired here.
+            return new Update(true, rowOf(after, now), view.keyOf(event.cells()), null);
+        }
         if (after != before) {
             return new Update(true, rowOf(after, now), view.of(before), view.of(after));
         }
         boolean renews = timeToLive != NO_EXPIRY && after != null && result.outcome().isAccepted();
         return renews ? new Update(true, rowOf(after, now), null, null) : NOTHING;
+    }
+
+    /**
+     * The update for a target that {@linkplain Changelog#restates() may be ahead of state}: a new
+     * tombstone deletes the row, whether or not one was shown.
+     */
+    public Update restated(Update update, Event event) {
+        return update.write() && !update.changesOutput() && shown(update.row()) == null
+                ? new Update(true, update.row(), view.keyOf(event.cells()), null)
+                : update;
     }
 
     /** What to store for a record of the preload. */

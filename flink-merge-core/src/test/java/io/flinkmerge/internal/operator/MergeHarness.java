@@ -151,6 +151,12 @@ final class MergeHarness implements AutoCloseable {
         }
     }
 
+    /** Starts again as a new operator does in a task whose other operators are restored. */
+    void restartWithoutOwnState() throws Exception {
+        close();
+        subtasks.add(new Subtask(1, 0, OperatorSubtaskState.builder().build()));
+    }
+
     /** Takes the rows, watermarks and statuses that were emitted since the last call. */
     List<Object> drain() {
         List<Object> drained = List.copyOf(output);

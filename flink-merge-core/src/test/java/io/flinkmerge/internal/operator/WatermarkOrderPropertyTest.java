@@ -74,7 +74,8 @@ class WatermarkOrderPropertyTest {
                                         List.of(0, 700, 3_000, 10_000, 1 << 20)
                                                 .get(random.nextInt(5))));
 
-        List<Row> changelog;
+        List<Row> changelog = new ArrayList<>();
+        int restatedFrom = Integer.MAX_VALUE;
         try (MergeHarness merge = new MergeHarness(spec, backend, mode, false)) {
             for (Change change : arrivals) {
                 merge.send(change.toRow());
@@ -87,14 +88,19 @@ class WatermarkOrderPropertyTest {
                 }
                 if (random.nextInt(100) == 0) {
                     merge.restart(1 + random.nextInt(3));
+                    changelog.addAll(merge.drainRows());
+                    if (mode == OutputMode.UPSERT) {
+                        restatedFrom = Math.min(restatedFrom, changelog.size());
+                    }
                 }
             }
             merge.endEvents();
-            changelog = merge.drainRows();
+            changelog.addAll(merge.drainRows());
             assertThat(merge.rejections()).isEmpty();
         }
 
-        assertThat(replay(changelog, mode)).isEqualTo(sortedFold(arrivals, twoColumns));
+        assertThat(replay(changelog, mode, restatedFrom))
+                .isEqualTo(sortedFold(arrivals, twoColumns));
     }
 
     private static List<Change> changes(Random random, OutputMode mode) {
@@ -143,11 +149,15 @@ class WatermarkOrderPropertyTest {
         return rows;
     }
 
-    /** Applies a changelog, and checks that each step is one that its mode allows. */
-    private static Map<Object, Row> replay(List<Row> changelog, OutputMode mode) {
+    /**
+     * Applies a changelog, and checks that each step is one that its mode allows. After a restart,
+     * upserts and deletes may restate what the target holds already.
+     */
+    private static Map<Object, Row> replay(List<Row> changelog, OutputMode mode, int restatedFrom) {
         Map<Object, Row> rows = new HashMap<>();
         Object retracted = null;
-        for (Row step : changelog) {
+        for (int i = 0; i < changelog.size(); i++) {
+            Row step = changelog.get(i);
             RowKind kind = step.getKind();
             Object key = step.getField(0);
             Row before = rows.get(key);
@@ -157,6 +167,8 @@ class WatermarkOrderPropertyTest {
                 assertThat(step).isNotEqualTo(before);
             } else if (kind == RowKind.INSERT) {
                 assertThat(before).isNull();
+            } else if (i >= restatedFrom) {
+                assertThat(kind).isIn(RowKind.UPDATE_AFTER, RowKind.DELETE);
             } else if (kind == RowKind.UPDATE_AFTER) {
                 assertThat(before).isNotNull().isNotEqualTo(step);
             } else {
