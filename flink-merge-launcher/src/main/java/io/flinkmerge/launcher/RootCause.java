@@ -2,6 +2,7 @@ package io.flinkmerge.launcher;
 
 import org.apache.flink.util.SerializedThrowable;
 
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
@@ -23,6 +24,8 @@ final class RootCause {
                     "Could not acquire the minimum required resources",
                             "Lower the parallelism, or raise -Dtaskmanager.numberOfTaskSlots.");
 
+    private static final int MAX_RECORD_LENGTH = 500;
+
     private RootCause() {}
 
     static String describe(Throwable failure) {
@@ -41,6 +44,7 @@ final class RootCause {
         if (root.isFromJdk() && outer == 1 && chain.size() > 1) {
             description = chain.get(1).message() + "\n" + description;
         }
+        description = unreadableRecord(chain, description) + description;
         description = LONG_EXPECTATIONS.matcher(description).replaceFirst("").strip();
         for (Map.Entry<String, String> remedy : REMEDIES.entrySet()) {
             if (description.contains(remedy.getKey())) {
@@ -48,6 +52,17 @@ final class RootCause {
             }
         }
         return description;
+    }
+
+    /** A format's parser says what is wrong, and only the format's wrapper quotes the record. */
+    private static String unreadableRecord(List<Link> chain, String description) {
+        return chain.stream()
+                .map(Link::message)
+                .filter(message -> message.startsWith("Failed to deserialize"))
+                .findFirst()
+                .filter(message -> !description.contains(message))
+                .map(message -> StringUtils.abbreviate(message, MAX_RECORD_LENGTH) + "\n")
+                .orElse("");
     }
 
     /** Leaves out the wrappers that have no words of their own. */

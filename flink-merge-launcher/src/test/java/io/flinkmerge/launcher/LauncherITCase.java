@@ -258,11 +258,20 @@ class LauncherITCase {
     }
 
     @Test
-    void aQueryThatFailsWhileRunningGivesItsRootCause() throws Exception {
-        assertThat(run("SELECT CAST(s AS INT) FROM (VALUES ('1'), ('x')) AS t (s);"))
-                .isEqualTo(Outcome.FAILED);
+    void aQueryThatMeetsBadDataQuotesTheRecordAndNamesTheField() throws Exception {
+        Files.writeString(folder.resolve("bad.jsonl"), "{\"n\": 1}\n{\"n\": \"n/a\"}\n");
 
-        assertThat(ERR.toString(UTF_8)).contains("NumberFormatException: For input string: 'x'");
+        Outcome outcome =
+                run(
+                        """
+                        SET 'flink-merge.variables' = 'true';
+                        CREATE TABLE t (n INT) WITH (
+                          'connector' = 'filesystem', 'format' = 'json', 'path' = '${script.dir}/bad.jsonl');
+                        SELECT * FROM t;
+                        """);
+
+        assertThat(outcome).isEqualTo(Outcome.FAILED);
+        assertThat(ERR.toString(UTF_8)).contains("{\"n\": \"n/a\"}", "at field: n");
     }
 
     @Test
