@@ -32,8 +32,7 @@ class MergeSpecTest {
         return arguments(List.of(words), mistake);
     }
 
-    static Stream<Arguments> mistakes() {
-        MergeClause always = MergeClause.whenMatched().thenDelete();
+    static Stream<Arguments> columnMistakes() {
         return Stream.of(
                 refused(b -> b.primaryKey().build(), "PRIMARY KEY"),
                 refused(b -> Specs.keyed("n INT NOT NULL").build(), "'n'", "NOT NULL", "nullable"),
@@ -71,7 +70,12 @@ class MergeSpecTest {
                                 b.strategy("score", MergeStrategy.max())
                                         .strategy(" score", MergeStrategy.min())
                                         .build(),
-                        "twice"),
+                        "twice"));
+    }
+
+    static Stream<Arguments> settingMistakes() {
+        MergeClause always = MergeClause.whenMatched().thenDelete();
+        return Stream.of(
                 refused(b -> b.comparisonColumns("ts", "ts").build(), "'ts,ts'", "twice"),
                 refused(
                         b -> b.comparisonColumns("tags").build(),
@@ -184,7 +188,7 @@ class MergeSpecTest {
     }
 
     @ParameterizedTest(name = "{0}")
-    @MethodSource({"mistakes", "jobMistakes"})
+    @MethodSource({"columnMistakes", "settingMistakes", "jobMistakes"})
     void refusesAMistakeInTheInnermostMessage(
             List<String> words, Function<MergeSpecBuilder, Object> mistake) {
         assertThatThrownBy(() -> mistake.apply(table()))
