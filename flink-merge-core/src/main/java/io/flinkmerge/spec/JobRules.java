@@ -4,7 +4,6 @@ import io.flinkmerge.internal.types.DefaultValues;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.spec.Column.Role;
 import io.flinkmerge.spec.MergeClause.Action;
-import io.flinkmerge.spec.MergeClause.Match;
 import io.flinkmerge.strategy.MergeStrategy.Kind;
 
 import org.apache.flink.annotation.Internal;
@@ -53,7 +52,7 @@ public final class JobRules {
     }
 
     public void checkStreaming() {
-        if (settings.clauses.stream().anyMatch(c -> c.match() == Match.NOT_MATCHED_BY_SOURCE)) {
+        if (spec.actsOnUnmatchedRows()) {
             throw new ValidationException(
                     "WHEN NOT MATCHED BY SOURCE needs the whole source, so it works in batch mode"
                             + " only. Set 'execution.runtime-mode' = 'batch', or remove the clause.");

@@ -196,6 +196,13 @@ public final class MergeSpec implements Serializable {
         return settings.clauses;
     }
 
+    /** Whether there is a NOT MATCHED BY SOURCE clause. */
+    @Internal
+    public boolean actsOnUnmatchedRows() {
+        return settings.clauses.stream()
+                .anyMatch(c -> c.match() == MergeClause.Match.NOT_MATCHED_BY_SOURCE);
+    }
+
     @Internal
     public Optional<ClauseExpression> matchCondition() {
         return Optional.ofNullable(settings.matchCondition);

@@ -12,7 +12,6 @@ import io.flinkmerge.internal.runtime.RowUpdater;
 import io.flinkmerge.internal.runtime.TieOrder;
 import io.flinkmerge.rejects.RejectReason;
 import io.flinkmerge.spec.BatchDuplicates;
-import io.flinkmerge.spec.MergeClause;
 import io.flinkmerge.spec.Ordering;
 
 import org.apache.flink.metrics.Counter;
@@ -63,9 +62,7 @@ final class BatchMergeOperator<T> extends MergeOperator<T> {
         this.keyText = new KeyText(spec);
         this.rowsPreloaded = mergeMetrics.counter("rowsPreloaded");
         this.keepsLast = spec.batchDuplicates() == BatchDuplicates.KEEP_LAST;
-        this.actsOnUnmatchedRows =
-                spec.clauses().stream()
-                        .anyMatch(c -> c.match() == MergeClause.Match.NOT_MATCHED_BY_SOURCE);
+        this.actsOnUnmatchedRows = spec.actsOnUnmatchedRows();
     }
 
     @Override

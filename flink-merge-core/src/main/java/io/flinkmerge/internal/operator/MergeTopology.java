@@ -48,6 +48,9 @@ public final class MergeTopology<T> {
     private final KeyedMultipleInputTransformation<T> merge;
     private final SingleOutputStreamOperator<T> output;
 
+    /** The target of a batch MERGE, which is connected when its one source is known. */
+    private @Nullable DataStream<Event> unfilteredPreload;
+
     /**
      * The rows that state starts with.
      *
@@ -80,8 +83,14 @@ public final class MergeTopology<T> {
             merge.setUid(uid);
         }
         env.addOperator(merge);
-        if (preload != null) {
-            addPreload(preload);
+        DataStream<Event> rows = preload == null ? null : encodePreload(preload);
+        boolean batch =
+                env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+                        == RuntimeExecutionMode.BATCH;
+        if (batch && UntouchedRowFilter.suits(spec)) {
+            unfilteredPreload = rows;
+        } else if (rows != null) {
+            connect(byKey(rows));
         }
     }
 
@@ -107,9 +116,11 @@ public final class MergeTopology<T> {
     /** Adds an input, and shuffles it by the primary key in place of any shuffle it asked for. */
     public <I> void addEvents(DataStream<I> events, EventReader<I> reader) {
         factory.addEventInput();
-        connect(
-                encode(unkeyed(events), reader, Content.EVENTS, null)
-                        .keyBy(KEY, SerializerTypeInfo.keys(spec)));
+        DataStream<Event> encoded = encode(unkeyed(events), reader, Content.EVENTS, null);
+        if (unfilteredPreload != null) {
+            connect(byKey(touchedBy(encoded, unfilteredPreload)));
+        }
+        connect(byKey(encoded));
     }
 
     /** Adds the only input, which stays where it is if it is partitioned already. */
@@ -129,10 +140,25 @@ public final class MergeTopology<T> {
         merge.setParallelism(encoded.getParallelism(), false);
     }
 
-    private <P> void addPreload(Preload<P> preload) {
-        DataStream<Event> rows =
-                encode(unkeyed(preload.rows()), preload.reader(), Content.PRELOAD, null);
-        connect(rows.keyBy(KEY, SerializerTypeInfo.keys(spec)));
+    private <P> DataStream<Event> encodePreload(Preload<P> preload) {
+        return encode(unkeyed(preload.rows()), preload.reader(), Content.PRELOAD, null);
+    }
+
+    private DataStream<Event> touchedBy(DataStream<Event> events, DataStream<Event> rows) {
+        // Partitioned by key but not keyed, which would make Flink sort them.
+        DataStream<Event> touched =
+                new DataStream<>(env, byKey(events).getTransformation())
+                        .connect(new DataStream<>(env, byKey(rows).getTransformation()))
+                        .transform(
+                                name + ": touched rows", rows.getType(), new UntouchedRowFilter());
+        if (merge.getUid() != null) {
+            touched.getTransformation().setUid(merge.getUid() + ":touched-rows");
+        }
+        return touched;
+    }
+
+    private KeyedStream<Event, Key> byKey(DataStream<Event> events) {
+        return events.keyBy(KEY, SerializerTypeInfo.keys(spec));
     }
 
     private <I> DataStream<Event> encode(
