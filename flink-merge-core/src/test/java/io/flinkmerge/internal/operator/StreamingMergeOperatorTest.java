@@ -12,12 +12,15 @@ import io.flinkmerge.testing.Specs;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.testutils.logging.LoggerAuditingExtension;
 import org.apache.flink.types.Row;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.event.Level;
 
 import java.time.Duration;
 import java.util.stream.IntStream;
@@ -29,6 +32,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 class StreamingMergeOperatorTest {
+
+    @RegisterExtension
+    final LoggerAuditingExtension log =
+            new LoggerAuditingExtension(StreamingMergeOperator.class, Level.WARN);
 
     private static MergeSpecBuilder counter() {
         return Specs.keyed("n INT").strategy("n", MergeStrategy.increment());
@@ -101,6 +108,23 @@ class StreamingMergeOperatorTest {
                     .containsExactly(
                             tuple(RejectReason.STALE, "{\"k\":1,\"v\":\"b\",\"ts\":40}", false),
                             tuple(RejectReason.MISSING_COMPARISON, "{\"k\":1,\"v\":\"c\"}", false));
+        }
+    }
+
+    @Test
+    void warnsWhenEventsWaitAndNoWatermarkComes() throws Exception {
+        try (MergeHarness merge = new MergeHarness(ordered(), Backend.HEAP)) {
+            merge.send(Row.of(1, "a", 100L));
+            merge.advanceClock(1);
+            merge.watermark(5);
+            merge.advanceClock(10_000);
+            assertThat(log.getMessages()).isEmpty();
+
+            merge.advanceClock(10_000);
+            assertThat(log.getMessages())
+                    .singleElement()
+                    .asString()
+                    .contains("1 events wait", "WATERMARK");
         }
     }
 
