@@ -34,6 +34,10 @@ final class Log implements BeforeEachCallback, AfterEachCallback {
         appender.stop();
     }
 
+    void clear() {
+        text.getBuffer().setLength(0);
+    }
+
     String text() {
         return text.toString();
     }

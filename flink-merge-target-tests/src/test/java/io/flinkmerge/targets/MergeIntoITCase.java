@@ -58,17 +58,15 @@ class MergeIntoITCase {
     @ParameterizedTest
     @EnumSource(names = {"STREAMING", "BATCH"})
     void mergesIntoUpsertKafkaAndWritesOnlyChangedRows(RuntimeExecutionMode mode) throws Exception {
-        Session session =
-                flink.session(mode)
-                        .run(
-                                "CREATE TABLE totals "
-                                        + COLUMNS
-                                        + " WITH ("
-                                        + kafka.upsertOptions("", "totals")
-                                        + ")",
-                                "INSERT INTO totals" + ROWS);
+        String table =
+                "CREATE TABLE totals "
+                        + COLUMNS
+                        + " WITH ("
+                        + kafka.upsertOptions("", "totals")
+                        + ")";
+        flink.batch().run(table, "INSERT INTO totals" + ROWS);
 
-        merge(session, MERGE.formatted("totals"));
+        merge(flink.session(mode).run(table), MERGE.formatted("totals"));
 
         assertThat(kafka.table("totals"))
                 .containsExactlyInAnyOrder(

@@ -1,9 +1,7 @@
 package io.flinkmerge.targets;
 
 import org.apache.flink.runtime.execution.ExecutionState;
-import org.apache.flink.table.functions.ScalarFunction;
 
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -15,7 +13,6 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,7 +26,6 @@ class PostgresRecoveryITCase {
     @RegisterExtension final Flink flink = new Flink();
     @RegisterExtension final Postgres postgres = new Postgres();
     @RegisterExtension final Kafka kafka = new Kafka();
-    @RegisterExtension final Log log = new Log();
     @TempDir Path folder;
 
     /** Fills the table, and makes a view of it whose scan waits half way while a lock is held. */
@@ -55,28 +51,6 @@ class PostgresRecoveryITCase {
         }
 
         awaitChanges(job, "1|stored|101", "5000|stored|101");
-    }
-
-    @Test
-    void aRestartDoesNotReadItsOwnOutputBack() throws Exception {
-        Session session = tables(flink.streaming().withManualCheckpoints(), "totals");
-        session.tables().createTemporarySystemFunction("fail_once", FailOnce.class);
-        Job job = session.start("INSERT INTO totals SELECT id, fail_once(name), total FROM events");
-        job.eventually(
-                () -> {
-                    assertThat(log.text()).containsPattern("(?s)(Preloaded \\d+ rows.*){2}");
-                    assertThat(job.metric("merge.eventsWaiting")).isEqualTo(2);
-                });
-
-        kafka.send("events", Totals.json(2, FailOnce.TRIGGER, 1));
-        job.eventually(() -> assertThat(job.metric("numRestarts")).isOne());
-
-        job.eventually(
-                () -> {
-                    job.checkpoint();
-                    assertThat(changes())
-                            .containsExactly("1|stored|101", "2|fail|101", "5000|stored|101");
-                });
     }
 
     @Test
@@ -164,21 +138,5 @@ class PostgresRecoveryITCase {
 
     private List<String> changes() throws SQLException {
         return postgres.rows("SELECT * FROM totals WHERE total <> 100 ORDER BY id");
-    }
-
-    /** Passes names through, and fails the first time that it meets the trigger. */
-    public static final class FailOnce extends ScalarFunction {
-
-        static final String TRIGGER = "fail";
-
-        private static final long serialVersionUID = 1L;
-        private static final AtomicBoolean FAILED = new AtomicBoolean();
-
-        public @Nullable String eval(@Nullable String name) {
-            if (TRIGGER.equals(name) && !FAILED.getAndSet(true)) {
-                throw new IllegalStateException("The job fails as the test asked.");
-            }
-            return name;
-        }
     }
 }

@@ -28,9 +28,7 @@ record Session(TableEnvironment tables, MiniCluster cluster, InMemoryReporter me
 
     /** Turns on checkpoints that come only when a test asks, and allows one restart. */
     Session withManualCheckpoints() {
-        return set("execution.checkpointing.interval", "1000 d")
-                .set("execution.checkpointing.min-pause", "0 ms")
-                .withOneRestart();
+        return set("execution.checkpointing.interval", "10000 d").withOneRestart();
     }
 
     Session withOneRestart() {
