@@ -4,6 +4,7 @@ import io.flinkmerge.rejects.Rejection;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.Ordering;
 import io.flinkmerge.strategy.MergeStrategy;
+import io.flinkmerge.testing.Clusters;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -13,7 +14,6 @@ import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
-import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamUtils;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
@@ -31,7 +31,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 import java.util.List;
-import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,13 +38,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 public class MergeITCase {
 
     @RegisterExtension
-    static final MiniClusterExtension CLUSTER =
-            new MiniClusterExtension(
-                    new MiniClusterResourceConfiguration.Builder()
-                            .setConfiguration(
-                                    Configuration.fromMap(Map.of("rest.bind-address", "127.0.0.1")))
-                            .setNumberSlotsPerTaskManager(4)
-                            .build());
+    static final MiniClusterExtension CLUSTER = Clusters.onLoopback(new Configuration());
 
     private static final TypeInformation<Row> COUNTS =
             Types.ROW_NAMED(new String[] {"k", "n"}, Types.INT, Types.INT);

@@ -1,11 +1,14 @@
 package io.flinkmerge.internal.engine;
 
+import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.RowLayout;
 
+import org.jspecify.annotations.Nullable;
+
 /** Whether a stored row is one that the output holds. */
-enum RowStatus {
+public enum RowStatus {
     SHOWN(0),
     /** Deleted; only the key and the versions are left. */
     TOMBSTONE(1),
@@ -19,10 +22,14 @@ enum RowStatus {
     }
 
     static RowStatus of(Cells row, RowLayout layout) {
-        if (!row.hasValue(layout.status())) {
+        return of(row.valueOrNull(layout.status()));
+    }
+
+    public static RowStatus of(@Nullable Cell status) {
+        if (status == null) {
             return SHOWN;
         }
-        return row.value(layout.status()).asLong() == TOMBSTONE.code ? TOMBSTONE : WITHDRAWN;
+        return status.asLong() == TOMBSTONE.code ? TOMBSTONE : WITHDRAWN;
     }
 
     void setIn(RowEditor row, RowLayout layout) {

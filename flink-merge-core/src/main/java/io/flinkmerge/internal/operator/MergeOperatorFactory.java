@@ -7,7 +7,6 @@ import io.flinkmerge.spec.MergeSpec;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.jobgraph.JobType;
-import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.StreamOperator;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Makes the streaming or the batch operator, as the job turns out to run.
  *
  * <p>Uses Flink's internal API: the task's {@link JobType}, which is the only place that says how
- * the automatic runtime mode was resolved, and the state that the task was given.
+ * the automatic runtime mode was resolved.
  */
 public final class MergeOperatorFactory<T> extends AbstractStreamOperatorFactory<T> {
 
@@ -30,6 +29,7 @@ public final class MergeOperatorFactory<T> extends AbstractStreamOperatorFactory
     private final OutputFormat<T> format;
     private final boolean preloads;
     private int inputCount;
+    private Partitioning partitioning = Partitioning.PRIMARY_KEY;
 
     /** What built this part of the job, for later INSERTs of a statement set to find. */
     transient @Nullable Object owner;
@@ -47,15 +47,6 @@ public final class MergeOperatorFactory<T> extends AbstractStreamOperatorFactory
         return task.getEnvironment().getJobType() == JobType.BATCH;
     }
 
-    /** Flink calls an operator restored even if it is new, and only chained to a restored one. */
-    static boolean hasState(StreamTask<?, ?> task, OperatorID operator) {
-        return task.getEnvironment()
-                .getTaskStateManager()
-                .getSubtaskJobManagerRestoredState(operator)
-                .filter(state -> state.getManagedKeyedState().hasState())
-                .isPresent();
-    }
-
     static boolean isCheckpointing(ReadableConfig config) {
         return config.getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
                 .filter(interval -> interval.toMillis() > 0)
@@ -64,6 +55,16 @@ public final class MergeOperatorFactory<T> extends AbstractStreamOperatorFactory
 
     public void addEventInput() {
         inputCount++;
+    }
+
+    /** Adds the only input, whose events carry the hash of the stream's own key. */
+    void addPartitionedInput() {
+        addEventInput();
+        partitioning = Partitioning.STREAM_KEY;
+    }
+
+    Partitioning partitioning() {
+        return partitioning;
     }
 
     MergeSpec spec() {

@@ -131,7 +131,7 @@ public final class MergeTopology<T> {
             addEvents(events, reader);
             return;
         }
-        factory.addEventInput();
+        factory.addPartitionedInput();
         DataStream<Event> encoded =
                 encode(unkeyed(keyed), reader, Content.EVENTS, keyed.getKeySelector());
         connect(

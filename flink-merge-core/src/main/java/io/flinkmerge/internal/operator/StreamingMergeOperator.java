@@ -11,7 +11,6 @@ import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
-import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 import org.slf4j.Logger;
@@ -34,8 +33,8 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
 
     private static final Logger WARNINGS = LoggerFactory.getLogger(StreamingMergeOperator.class);
 
-    private final StreamTask<?, ?> task;
     private final InputWatermarks watermarks;
+    private final Partitioning partitioning;
     private final boolean checkpointing;
     private final boolean ordersByWatermark;
 
@@ -50,24 +49,25 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
     /** Whether events that were restored or waited for the preload have had their turn. */
     private boolean flowing;
 
-    private boolean restored;
     private boolean idle;
 
     StreamingMergeOperator(
             StreamOperatorParameters<T> parameters, MergeOperatorFactory<T> factory) {
         super(parameters, factory);
-        this.task = parameters.getContainingTask();
+
         this.watermarks = new InputWatermarks(eventInputs);
-        this.checkpointing = MergeOperatorFactory.isCheckpointing(task.getJobConfiguration());
+
+        this.partitioning = factory.partitioning();
+        this.checkpointing =
+                MergeOperatorFactory.isCheckpointing(
+                        parameters.getContainingTask().getJobConfiguration());
+
         this.ordersByWatermark = spec.ordering() == Ordering.WATERMARK;
     }
 
     @Override
     public void initializeState(StateInitializationContext context) {
-        restored = context.isRestored() && MergeOperatorFactory.hasState(task, getOperatorID());
-        if (restored || getRuntimeContext().getTaskInfo().getAttemptNumber() > 0) {
-            out.changelog().resumeAfterInterruption();
-        }
+
         // Only the older base class of operators does this itself.
         getRuntimeContext().setKeyedStateStore(context.getKeyedStateStore());
     }
@@ -90,6 +90,10 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
         held = new HeldOutput<>(spec, out, budget, processingTimeService);
         waiting = new WaitingEvents(spec, backend, budget, event -> apply(event, event.time()));
         gate = new PreloadGate(backend, mergeMetrics, checkpointing);
+        boolean restored = partitioning.claim(backend);
+        if (restored || getRuntimeContext().getTaskInfo().getAttemptNumber() > 0) {
+            out.changelog().resumeAfterInterruption();
+        }
         if (restored) {
             waiting.restore();
         }

@@ -14,7 +14,7 @@ public final class EventLayout {
 
     public EventLayout(MergeSpec spec) {
         List<Slot> slots = new ArrayList<>();
-        spec.columns().forEach(column -> slots.add(Slot.of(Purpose.COLUMN, column)));
+        spec.columns().forEach(column -> slots.add(Slot.of(column)));
         slots.add(Slot.of(Purpose.UNKNOWN_NAMES));
         slots.add(Slot.of(Purpose.TRUNCATED));
         this.layout = new Layout(List.copyOf(slots));

@@ -40,8 +40,7 @@ public final class Key implements Comparable<Key> {
     }
 
     public static Layout layout(MergeSpec spec) {
-        return new Layout(
-                columns(spec).stream().map(c -> Layout.Slot.of(Layout.Purpose.COLUMN, c)).toList());
+        return new Layout(columns(spec).stream().map(Layout.Slot::of).toList());
     }
 
     public byte[] bytes() {

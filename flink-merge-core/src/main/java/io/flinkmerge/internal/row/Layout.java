@@ -15,7 +15,10 @@ public record Layout(List<Slot> slots) implements Serializable {
 
     /** What a cell is for. State holds these names: they can be added to, but not changed. */
     public enum Purpose {
-        /** The value of a column. */
+        /** The value of a column of the primary key. */
+        KEY,
+
+        /** The value of any other column. */
         COLUMN,
         /** Keeps the place of an event-only column in a stored row; always NULL. */
         UNUSED,
@@ -39,12 +42,13 @@ public record Layout(List<Slot> slots) implements Serializable {
      * One cell.
      *
      * @param column the column that it is about, or empty
-     * @param group the family that it is about, or empty
+     * @param group in a stored row, the family of the column or version; otherwise empty
      */
     public record Slot(Purpose purpose, String column, String group, LogicalType type)
             implements Serializable {
 
-        static Slot of(Purpose purpose, Column column) {
+        static Slot of(Column column) {
+            Purpose purpose = column.is(Column.Role.KEY) ? Purpose.KEY : Purpose.COLUMN;
             return new Slot(purpose, column.name(), "", column.type());
         }
 
@@ -75,7 +79,10 @@ public record Layout(List<Slot> slots) implements Serializable {
     public RowType columnType() {
         return new RowType(
                 slots.stream()
-                        .filter(slot -> slot.purpose() == Purpose.COLUMN)
+                        .filter(
+                                slot ->
+                                        slot.purpose() == Purpose.KEY
+                                                || slot.purpose() == Purpose.COLUMN)
                         .map(slot -> new RowType.RowField(slot.column(), slot.type()))
                         .toList());
     }

@@ -37,7 +37,7 @@ public final class RowLayout {
 
     public RowLayout(MergeSpec spec) {
         for (Column column : spec.columns()) {
-            add(Slot.of(column.is(Role.EVENT_ONLY) ? Purpose.UNUSED : Purpose.COLUMN, column));
+            add(slotOf(column));
         }
         status = add(Slot.of(Purpose.STATUS));
         hidden = add(Slot.of(Purpose.HIDDEN));
@@ -114,6 +114,16 @@ public final class RowLayout {
         if (indexes[column] != NO_INDEX) {
             row.clear(indexes[column]);
         }
+    }
+
+    private static Slot slotOf(Column column) {
+        if (column.is(Role.EVENT_ONLY)) {
+            return new Slot(Purpose.UNUSED, column.name(), "", column.type());
+        }
+        Family family = column.family();
+        return family == null
+                ? Slot.of(column)
+                : new Slot(Purpose.COLUMN, column.name(), family.name(), column.type());
     }
 
     private Group familyGroup(MergeSpec spec, Family family) {

@@ -107,7 +107,11 @@ public final class RowUpdater {
         if (after != before) {
             return new Update(true, rowOf(after, now), view.of(before), view.of(after));
         }
-        boolean renews = timeToLive != NO_EXPIRY && after != null && result.outcome().isAccepted();
+        // A time from a job that had a time to live must not outlast the event either.
+        boolean timed =
+                timeToLive != NO_EXPIRY
+                        || (stored != null && stored.acceptedAt() != StoredRow.UNTIMED);
+        boolean renews = timed && after != null && result.outcome().isAccepted();
         return renews ? new Update(true, rowOf(after, now), null, null) : NOTHING;
     }
 

@@ -2,17 +2,13 @@ package io.flinkmerge.internal.state;
 
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.Layout;
-import io.flinkmerge.internal.row.Layout.Slot;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.util.FlinkRuntimeException;
 
 import java.io.IOException;
-
-import static java.util.stream.Collectors.joining;
 
 /** Writes a key as its hash, its length and its cells. */
 public final class KeySerializer extends LayoutSerializer<Key> {
@@ -61,24 +57,6 @@ public final class KeySerializer extends LayoutSerializer<Key> {
         @Override
         public TypeSerializer<Key> restoreSerializer() {
             return new KeySerializer(layout);
-        }
-
-        @Override
-        void checkChangeFrom(Layout old) {
-            throw new FlinkRuntimeException(
-                    String.format(
-                            "Cannot restore the merge's state: the primary key was (%s) and is now (%s)."
-                                    + " Keep the key, or start without the savepoint and let the preload"
-                                    + " read the rows from the target.",
-                            describe(old), describe(layout)));
-        }
-
-        private static String describe(Layout key) {
-            return key.slots().stream().map(Snapshot::describe).collect(joining(", "));
-        }
-
-        private static String describe(Slot slot) {
-            return "'" + slot.column() + "' " + slot.type().asSummaryString();
         }
     }
 }

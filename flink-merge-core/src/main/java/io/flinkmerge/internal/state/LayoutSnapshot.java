@@ -72,12 +72,8 @@ abstract class LayoutSnapshot<T> implements TypeSerializerSnapshot<T> {
         if (old.layout.equals(layout)) {
             return TypeSerializerSchemaCompatibility.compatibleAsIs();
         }
-        checkChangeFrom(old.layout);
+        // This throws instead of answering "incompatible", to which Flink adds no column name.
+        Migration.check(old.layout, layout);
         return TypeSerializerSchemaCompatibility.compatibleAfterMigration();
-    }
-
-    /** Throws instead of answering "incompatible", to which Flink adds no column name. */
-    void checkChangeFrom(Layout old) {
-        Migration.check(old, layout);
     }
 }

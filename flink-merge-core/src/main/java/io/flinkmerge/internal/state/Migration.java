@@ -9,60 +9,52 @@ import io.flinkmerge.internal.row.Layout.Slot;
 
 import org.apache.flink.util.FlinkRuntimeException;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
+import java.util.Set;
+
+import static java.util.stream.Collectors.joining;
 
 /** Rewrites the rows or events of one layout in another, matching cells by name. */
 final class Migration {
 
-    private record Name(Purpose purpose, String column, String group) {
-
-        static Name of(Slot slot) {
-            return new Name(slot.purpose(), slot.column(), slot.group());
-        }
-
-        static Name ofColumn(String column) {
-            return new Name(Purpose.COLUMN, column, "");
-        }
-    }
-
-    private record Move(int from, int to, UnaryOperator<Cell> widening) {}
+    private record Move(OldCells.Source from, int to) {}
 
     private final int oldSize;
     private final byte[] blank;
-    private final Map<Name, Integer> oldPositions = new HashMap<>();
     private final Map<Integer, Integer> newColumnPositions = new HashMap<>();
     private final List<Move> moves = new ArrayList<>();
+    private final VersionMigration versions;
 
     /**
      * Plans the migration.
      *
-     * @throws FlinkRuntimeException naming a column whose values the new layout cannot hold
+     * @throws FlinkRuntimeException naming a changed key, or a column whose values the new layout
+     *     cannot hold
      */
     Migration(Layout from, Layout to) {
+        checkSameKey(from, to);
+        OldCells old = new OldCells(from);
         oldSize = from.size();
         blank = to.blank();
-        for (int i = 0; i < oldSize; i++) {
-            oldPositions.put(Name.of(from.slots().get(i)), i);
-        }
         for (int i = 0; i < to.size(); i++) {
             Slot slot = to.slots().get(i);
-            Integer old = oldPosition(slot);
-            if (old == null) {
+            OldCells.Source source = old.find(slot.purpose(), slot.group(), slot);
+            if (source == null || slot.purpose() == Purpose.VERSION) {
                 continue;
             }
             if (slot.purpose() == Purpose.COLUMN) {
-                newColumnPositions.put(old, i);
+                newColumnPositions.put(source.position(), i);
+            } else if (slot.purpose() == Purpose.HIDDEN) {
+                source = new OldCells.Source(source.position(), this::moveBits);
             }
-            moves.add(new Move(old, i, conversion(from.slots().get(old), slot)));
+            moves.add(new Move(source, i));
         }
+        versions = new VersionMigration(old, to);
     }
 
     /** Throws as the constructor does. */
@@ -74,33 +66,12 @@ final class Migration {
         Cells old = new Cells(oldSize).pointTo(cells);
         RowEditor migrated = new RowEditor(blank.length).edit(blank);
         for (Move move : moves) {
-            if (old.isSupplied(move.from())) {
-                migrated.set(
-                        move.to(), Widening.apply(move.widening(), old.valueOrNull(move.from())));
+            if (old.isSupplied(move.from().position())) {
+                migrated.set(move.to(), move.from().read(old));
             }
         }
+        versions.apply(old, migrated);
         return migrated.build();
-    }
-
-    /** A new family starts at the version of the columns in no family, or else at the row's. */
-    private @Nullable Integer oldPosition(Slot slot) {
-        Integer same = oldPositions.get(Name.of(slot));
-        if (same != null || slot.purpose() != Purpose.VERSION) {
-            return same;
-        }
-        return oldPositions.getOrDefault(
-                new Name(Purpose.VERSION, slot.column(), ""),
-                oldPositions.get(Name.ofColumn(slot.column())));
-    }
-
-    private UnaryOperator<Cell> conversion(Slot from, Slot to) {
-        return switch (to.purpose()) {
-            case HIDDEN -> this::moveBits;
-            case COLUMN, VERSION, DELETED_AT ->
-                    Widening.between(from.type(), to.type())
-                            .orElseThrow(() -> incompatible(from, to));
-            default -> Widening.NONE;
-        };
     }
 
     private Cell moveBits(Cell hidden) {
@@ -112,12 +83,24 @@ final class Migration {
         return Cell.of(moved.toByteArray());
     }
 
-    private static FlinkRuntimeException incompatible(Slot from, Slot to) {
-        return new FlinkRuntimeException(
-                String.format(
-                        "Cannot restore the merge's state: column '%s' was %s and is now %s, which does"
-                                + " not hold all its values. Keep or widen the type, or give the column"
-                                + " a new name to start it empty.",
-                        to.column(), from.type().asSummaryString(), to.type().asSummaryString()));
+    private static void checkSameKey(Layout from, Layout to) {
+        if (!Set.copyOf(keyOf(from)).equals(Set.copyOf(keyOf(to)))) {
+            throw new FlinkRuntimeException(
+                    String.format(
+                            "Cannot restore the merge's state: the primary key was (%s) and is now (%s)."
+                                    + " Keep the key, or start without the savepoint and let the preload"
+                                    + " read the rows from the target.",
+                            describeKey(from), describeKey(to)));
+        }
+    }
+
+    private static List<Slot> keyOf(Layout layout) {
+        return layout.slots().stream().filter(slot -> slot.purpose() == Purpose.KEY).toList();
+    }
+
+    private static String describeKey(Layout layout) {
+        return keyOf(layout).stream()
+                .map(slot -> "'" + slot.column() + "' " + slot.type().asSummaryString())
+                .collect(joining(", "));
     }
 }

@@ -11,6 +11,7 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RawType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
@@ -75,6 +76,9 @@ final class Widening {
                                     && LogicalTypeChecks.getPrecision(to)
                                             >= LogicalTypeChecks.getPrecision(from),
                             NONE);
+            case INTERVAL_YEAR_MONTH, INTERVAL_DAY_TIME -> onlyIf(to.is(from.getTypeRoot()), NONE);
+            case RAW ->
+                    onlyIf(to instanceof RawType<?> raw && readsAsIs(raw, (RawType<?>) from), NONE);
             case ARRAY ->
                     to instanceof ArrayType array
                             ? between(((ArrayType) from).getElementType(), array.getElementType())
@@ -98,6 +102,17 @@ final class Widening {
                 to.is(family)
                         && LogicalTypeChecks.getLength(to) >= LogicalTypeChecks.getLength(from),
                 NONE);
+    }
+
+    /** A serializer need not equal the one that its own snapshot restores. */
+    @SuppressWarnings("unchecked")
+    private static <T> boolean readsAsIs(RawType<T> type, RawType<?> old) {
+        return type.getOriginatingClass() == old.getOriginatingClass()
+                && type.getTypeSerializer()
+                        .snapshotConfiguration()
+                        .resolveSchemaCompatibility(
+                                ((RawType<T>) old).getTypeSerializer().snapshotConfiguration())
+                        .isCompatibleAsIs();
     }
 
     private static Optional<UnaryOperator<Cell>> fromInteger(int rank, LogicalType to) {

@@ -10,6 +10,7 @@ import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.MultisetType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.VarBinaryType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
@@ -43,9 +44,9 @@ public final class StoredTypes {
             // A literal can have length 0, which Flink cannot write as a type string.
             case CHAR, VARCHAR ->
                     LogicalTypeChecks.hasLength(type, 0) ? new VarCharType() : type.copy(true);
+            case BINARY, VARBINARY ->
+                    LogicalTypeChecks.hasLength(type, 0) ? new VarBinaryType() : type.copy(true);
             case BOOLEAN,
-                    BINARY,
-                    VARBINARY,
                     DECIMAL,
                     TINYINT,
                     SMALLINT,

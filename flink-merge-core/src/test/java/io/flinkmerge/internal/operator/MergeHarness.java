@@ -11,7 +11,9 @@ import io.flinkmerge.spec.OutputMode;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.runtime.checkpoint.SavepointType;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.hashmap.HashMapStateBackend;
@@ -61,6 +63,17 @@ final class MergeHarness implements AutoCloseable {
 
     MergeHarness(MergeSpecBuilder builder, Backend backend, OutputMode mode, boolean preloads)
             throws Exception {
+        this(builder, backend, mode, preloads, null);
+    }
+
+    /** Starts from a savepoint of one subtask, or from nothing. */
+    MergeHarness(
+            MergeSpecBuilder builder,
+            Backend backend,
+            OutputMode mode,
+            boolean preloads,
+            OperatorSubtaskState savepoint)
+            throws Exception {
         this.spec = builder.build();
         this.backend = backend;
         this.factory =
@@ -73,7 +86,7 @@ final class MergeHarness implements AutoCloseable {
         this.firstEventInput = preloads ? 1 : 0;
         this.encoder = Specs.encoder(spec);
         this.decoder = Specs.decoder(spec);
-        subtasks.add(new Subtask(1, 0, null));
+        subtasks.add(new Subtask(1, 0, savepoint));
     }
 
     void send(Row... events) throws Exception {
@@ -130,6 +143,16 @@ final class MergeHarness implements AutoCloseable {
                 });
         return AbstractStreamOperatorTestHarness.repackageState(
                 states.toArray(OperatorSubtaskState[]::new));
+    }
+
+    /** A canonical savepoint of the only subtask. */
+    OperatorSubtaskState savepoint() throws Exception {
+        Subtask only = subtasks.get(0);
+        only.prepareSnapshotPreBarrier(++checkpointId);
+        only.collect();
+        return only.snapshotWithLocalState(
+                        checkpointId, now, SavepointType.savepoint(SavepointFormatType.CANONICAL))
+                .getJobManagerOwnedState();
     }
 
     void completeCheckpoint() throws Exception {

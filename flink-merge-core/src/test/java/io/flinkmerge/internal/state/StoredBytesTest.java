@@ -1,0 +1,54 @@
+package io.flinkmerge.internal.state;
+
+import io.flinkmerge.internal.engine.Fold;
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.row.RowLayout;
+import io.flinkmerge.internal.row.StoredRow;
+import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.strategy.MergeStrategy;
+import io.flinkmerge.testing.Specs;
+
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.types.Row;
+
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The example in docs/upgrades.md. */
+class StoredBytesTest {
+
+    @Test
+    void theDocumentedExampleHasTheDocumentedBytes() throws Exception {
+        MergeSpec spec =
+                Specs.keyed("doc STRING, n BIGINT")
+                        .strategy("doc", MergeStrategy.mergeJson())
+                        .build();
+        Event event = Specs.encoder(spec).apply(Row.of(300, "{\"a\":[]}", null));
+        byte[] row =
+                new Fold(spec, new FunctionContext(null, getClass().getClassLoader(), null))
+                        .apply(null, event)
+                        .row();
+        StoredRowSerializer rows = new StoredRowSerializer(new RowLayout(spec).layout());
+
+        assertThat(Files.readString(Path.of("../docs/upgrades.md")))
+                .contains(
+                        "key    " + hex(new KeySerializer(Key.layout(spec)), event.key()),
+                        "event  " + hex(new EventSerializer(event.layout()), event),
+                        "row    " + hex(rows, rows.rowOf(row, StoredRow.UNTIMED)));
+    }
+
+    private static <T> String hex(TypeSerializer<T> serializer, T value) throws IOException {
+        DataOutputSerializer out = new DataOutputSerializer(64);
+        serializer.serialize(value, out);
+        return HexFormat.ofDelimiter(" ").formatHex(out.getCopyOfBuffer()) + "\n";
+    }
+}
