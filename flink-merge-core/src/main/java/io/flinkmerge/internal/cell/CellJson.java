@@ -111,13 +111,18 @@ public final class CellJson {
 
     /** Leaves out the fields that an event does not supply. */
     private static void writeRow(RowType type, Cell row, JsonGenerator json) throws IOException {
-        Cells fields = new Cells(type.getFieldCount()).pointTo(row.toByteArray());
+        byte[] bytes = row.bytes();
+        int position = row.offset();
         json.writeStartObject();
-        for (int i = 0; i < type.getFieldCount(); i++) {
-            if (fields.isSupplied(i)) {
-                json.writeFieldName(type.getFields().get(i).getName());
-                write(type.getTypeAt(i), fields.valueOrNull(i), json);
+        for (RowType.RowField field : type.getFields()) {
+            if (bytes[position] != Cell.ABSENT) {
+                json.writeFieldName(field.getName());
+                write(
+                        field.getType(),
+                        Cell.isValue(bytes, position) ? Cell.at(bytes, position) : null,
+                        json);
             }
+            position = Cell.skip(bytes, position);
         }
         json.writeEndObject();
     }

@@ -35,6 +35,18 @@ public final class CellWriter {
         this.limit = limit;
     }
 
+    /** An empty writer that takes as much as this one still does. */
+    CellWriter scratch() {
+        return new CellWriter(limit - size);
+    }
+
+    /** Throws as a write of so many bytes would, for a caller that has yet to produce them. */
+    void checkRoomFor(long bytes) {
+        if (size + bytes > limit) {
+            throw new LimitExceededException(limit);
+        }
+    }
+
     /** Empties the buffer, and lets go of it if one huge row has blown it up. */
     public CellWriter reset() {
         if (buffer.length > RETAINED_CAPACITY && size < buffer.length / 4) {

@@ -12,9 +12,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
 import org.jspecify.annotations.Nullable;
 
 import java.lang.reflect.Array;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The cells of arrays, maps and rows, whose bytes are the cells of their children. */
@@ -56,7 +54,7 @@ final class NestedCodecs {
                     MapData map = (MapData) value;
                     ArrayData keyArray = map.keyArray();
                     ArrayData valueArray = map.valueArray();
-                    CellWriter unsorted = new CellWriter();
+                    CellWriter unsorted = out.scratch();
                     for (int i = 0; i < map.size(); i++) {
                         keys.write(keyGetter.getElementOrNull(keyArray, i), unsorted);
                         values.write(valueGetter.getElementOrNull(valueArray, i), unsorted);
@@ -64,16 +62,7 @@ final class NestedCodecs {
                     MapCells.write(
                             MapCells.read(new Cell(unsorted.buffer(), 0, unsorted.size())), out);
                 },
-                cell -> {
-                    List<@Nullable Cell> children = cell.children();
-                    Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
-                    for (int i = 0; i < children.size(); i += 2) {
-                        map.put(
-                                keys.readOrNull(children.get(i)),
-                                values.readOrNull(children.get(i + 1)));
-                    }
-                    return new GenericMapData(map);
-                });
+                cell -> new GenericMapData(new DecodedMap(cell, keys, values)));
     }
 
     static CellCodec row(List<LogicalType> fieldTypes) {

@@ -5,6 +5,7 @@ import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RawValueData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RawType;
@@ -24,7 +25,8 @@ import static java.util.Objects.requireNonNull;
 /**
  * The cells of values that have no children.
  *
- * <p>Uses Flink's internal API: {@link BinaryVariant}, the only way to a variant's bytes.
+ * <p>Uses Flink's internal API: {@link BinaryVariant}, the only way to a variant's bytes, and
+ * {@link BinaryStringData}, which knows its size without copying.
  */
 final class ScalarCodecs {
 
@@ -33,9 +35,7 @@ final class ScalarCodecs {
     static CellCodec of(LogicalType type) {
         return switch (type.getTypeRoot()) {
             case CHAR, VARCHAR ->
-                    new CellCodec(
-                            (value, out) -> out.write(((StringData) value).toBytes()),
-                            ScalarCodecs::readString);
+                    new CellCodec(ScalarCodecs::writeString, ScalarCodecs::readString);
             case BINARY, VARBINARY ->
                     new CellCodec((value, out) -> out.write((byte[]) value), Cell::toByteArray);
             case BOOLEAN ->
@@ -58,6 +58,16 @@ final class ScalarCodecs {
             case VARIANT -> new CellCodec(ScalarCodecs::writeVariant, ScalarCodecs::readVariant);
             default -> throw new IllegalArgumentException("Not a stored scalar type: " + type);
         };
+    }
+
+    private static void writeString(Object value, CellWriter out) {
+        BinaryStringData text = (BinaryStringData) value;
+        // Getting at the bytes copies them, and encoding a Java string takes three for each char.
+        out.checkRoomFor(
+                text.getBinarySection() == null
+                        ? text.getJavaObject().length()
+                        : text.getSizeInBytes());
+        out.write(text.toBytes());
     }
 
     static StringData readString(Cell cell) {

@@ -90,6 +90,14 @@ final class Attempt {
                         RejectReason.TOO_LARGE, what + "; 'merge.max-row-size' is " + maxRowSize));
     }
 
+    /** Without its values, the next event would replace the target's row with a partial one. */
+    FlinkRuntimeException tooLargeToPreload() {
+        return new FlinkRuntimeException(
+                String.format(
+                        "The row at key %s is too large to preload: 'merge.max-row-size' is %s. Raise the option, or shrink the row in the target.",
+                        keyText.of(key), maxRowSize));
+    }
+
     /** Whether the event has a whole key. Reports it if not. */
     boolean checkKey() {
         for (int column : layout.key()) {

@@ -110,6 +110,9 @@ public final class Fold {
         attempt.begin(initial.key(), initial.cells());
         boolean removes =
                 initial.kind() == RowKind.DELETE || initial.kind() == RowKind.UPDATE_BEFORE;
+        if (!removes && event.hasValue(eventLayout.truncated())) {
+            throw attempt.tooLargeToPreload();
+        }
         if (removes || !attempt.checkKey()) {
             return null;
         }

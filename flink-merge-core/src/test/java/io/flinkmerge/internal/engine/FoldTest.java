@@ -31,6 +31,7 @@ import static org.apache.flink.types.RowKind.INSERT;
 import static org.apache.flink.types.RowKind.UPDATE_AFTER;
 import static org.apache.flink.types.RowKind.UPDATE_BEFORE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class FoldTest {
 
@@ -96,6 +97,14 @@ class FoldTest {
 
         assertThat(key.row()).isEqualTo(Row.of(1, 2, 9, 3));
         assertThat(key.reasons()).containsExactly(STALE, MISSING_COMPARISON);
+    }
+
+    @Test
+    void aRowThatIsTooLargeToPreloadFailsTheJobInsteadOfLosingItsValues() throws Exception {
+        FoldedKey key = new FoldedKey(Specs.keyed("v BYTES").maxRowSize(MemorySize.parse("1kb")));
+
+        assertThatThrownBy(() -> key.preload(Row.of(1, new byte[17 << 20])))
+                .hasMessageContaining("The row at key {\"k\":1} is too large to preload");
     }
 
     @Test
