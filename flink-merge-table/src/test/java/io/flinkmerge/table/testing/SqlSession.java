@@ -44,7 +44,12 @@ public final class SqlSession {
 
     /** A cluster on loopback, to register in a static field of a test class. */
     public static MiniClusterExtension cluster() {
-        Configuration config = new Configuration();
+        return cluster(new Configuration());
+    }
+
+    /** The same, with further settings. */
+    public static MiniClusterExtension cluster(Configuration settings) {
+        Configuration config = new Configuration(settings);
         for (String option :
                 List.of("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")) {
             config.setString(option, "127.0.0.1");

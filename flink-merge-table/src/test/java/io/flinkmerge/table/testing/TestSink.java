@@ -83,6 +83,7 @@ record TestSink(Map<String, String> options, DataType type, boolean hasKey)
         @Override
         public void writeRecord(RowData row) {
             Preconditions.checkState(kinds.contains(row.getRowKind()), "Unasked for: %s", row);
+            TestTable.named(name).announce(TestTable.Step.WRITE);
             converter.open(RuntimeConverter.Context.create(getClass().getClassLoader()));
             TestTable.named(name).add((Row) converter.toExternal(row));
         }
@@ -112,7 +113,9 @@ record TestSink(Map<String, String> options, DataType type, boolean hasKey)
         public void open(InitializationContext context) {}
 
         @Override
-        public void flush(boolean endOfInput) {}
+        public void flush(boolean endOfInput) {
+            TestTable.named(name).announce(TestTable.Step.FLUSH);
+        }
 
         @Override
         public void close() {}

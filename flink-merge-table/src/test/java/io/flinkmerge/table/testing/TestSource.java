@@ -99,6 +99,7 @@ record TestSource(Map<String, String> options, DataType type, int[] key)
                 return;
             }
             for (boolean more = true; more && !cancelled; ) {
+                table.announce(TestTable.Step.POLL);
                 more = table.isOpen();
                 table.changelogFrom(offset).forEach(row -> emit(row, out));
                 Thread.sleep(more ? 5 : 0);
@@ -106,6 +107,7 @@ record TestSource(Map<String, String> options, DataType type, int[] key)
         }
 
         private void emit(Row row, SourceContext<RowData> out) {
+            TestTable.named(options.get("name")).announce(TestTable.Step.READ);
             synchronized (out.getCheckpointLock()) {
                 out.collect((RowData) converter.toInternal(row));
                 offset++;
@@ -126,6 +128,7 @@ record TestSource(Map<String, String> options, DataType type, int[] key)
 
         @Override
         public void snapshotState(FunctionSnapshotContext context) throws Exception {
+            TestTable.named(options.get("name")).announce(TestTable.Step.SNAPSHOT);
             offsetState.update(List.of(offset));
         }
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /**
  * The contents of a table of the {@code test} connector, which lives in this JVM. It is a log of
@@ -17,12 +18,26 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 public final class TestTable {
 
+    /** What a task is about to do with a table. */
+    public enum Step {
+        /** Read a row, holding no lock that a checkpoint needs. */
+        READ,
+        /** Look for rows beyond those that it has read. */
+        POLL,
+        /** Record how far it has read, for a checkpoint. */
+        SNAPSHOT,
+        WRITE,
+        /** Finish its writes, for a checkpoint. */
+        FLUSH
+    }
+
     private static final Map<String, TestTable> TABLES = new ConcurrentHashMap<>();
     private static final AtomicInteger NEXT_ID = new AtomicInteger();
 
     private final String name = "table" + NEXT_ID.incrementAndGet();
     private final List<Row> log = Collections.synchronizedList(new ArrayList<>());
     private volatile boolean open;
+    private volatile Consumer<Step> observer = step -> {};
 
     private TestTable() {
         TABLES.put(name, this);
@@ -60,6 +75,15 @@ public final class TestTable {
 
     public void close() {
         open = false;
+    }
+
+    /** Has the tasks that use this table announce each step. The observer may block or throw. */
+    public void observe(Consumer<Step> observer) {
+        this.observer = observer;
+    }
+
+    void announce(Step step) {
+        observer.accept(step);
     }
 
     boolean isOpen() {
