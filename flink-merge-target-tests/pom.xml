@@ -154,4 +154,40 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- For bin/cluster-test: puts the connectors beside the Flink in the folder cluster.jars. -->
+    <profile>
+      <id>cluster</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>connectors</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${cluster.jars}/connectors</outputDirectory>
+                  <includeArtifactIds>flink-sql-connector-kafka,flink-connector-jdbc-core,flink-connector-jdbc-postgres,postgresql,openlineage-java,openlineage-sql-java</includeArtifactIds>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <redirectTestOutputToFile>false</redirectTestOutputToFile>
+              <systemPropertyVariables>
+                <merge.jar>${maven.multiModuleProjectDirectory}/flink-merge-table/target/flink-sql-connector-merge-${project.version}.jar</merge.jar>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,213 @@
+package io.flinkmerge.targets;
+
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Kafka into PostgreSQL on a cluster of processes. {@code bin/cluster-test} runs it. */
+class ClusterCheck {
+
+    /** How the jars reach the cluster. */
+    enum Jars {
+        ALL_IN_LIB,
+        ALL_BY_ADD_JAR,
+        /** Our classes then handle those of a class loader below their own. */
+        MERGE_IN_LIB_CONNECTORS_BY_ADD_JAR
+    }
+
+    private static final int KEYS = 1000;
+    private static final int BATCH = 250;
+    private static final int EVENTS_AROUND_THE_KILL = 50_000;
+
+    private static final String TABLES =
+            """
+            CREATE TABLE by_strategy (id bigint PRIMARY KEY, hits bigint, amount bigint, tags text);
+            INSERT INTO by_strategy
+              SELECT id, 0, 100, '{"stored":true}' FROM generate_series(0, %d) id;
+            CREATE TABLE by_clause (id bigint PRIMARY KEY, hits bigint, amount bigint);
+            INSERT INTO by_clause SELECT id, hits, amount FROM by_strategy"""
+                    .formatted(KEYS - 1);
+
+    private static final String JOB =
+            """
+            SET 'parallelism.default' = '2';
+            SET 'state.backend.type' = 'rocksdb';
+            SET 'execution.checkpointing.interval' = '2 s';
+            SET 'execution.checkpointing.incremental' = 'true';
+            SET 'execution.checkpointing.dir' = '%s';
+            SET 'restart-strategy.type' = 'fixed-delay';
+            SET 'restart-strategy.fixed-delay.attempts' = '20';
+
+            CREATE TABLE events (id BIGINT, hits BIGINT, amount BIGINT, tags STRING) WITH (%s);
+
+            CREATE TABLE by_strategy (
+              id BIGINT PRIMARY KEY NOT ENFORCED, hits BIGINT, amount BIGINT, tags STRING
+            ) WITH (
+              'connector' = 'merge',
+              'merge.columns.hits' = 'INCREMENT',
+              'merge.columns.amount' = 'INCREMENT',
+              'merge.columns.tags' = 'MERGE_JSON',
+              %s
+            );
+
+            CREATE TABLE by_clause (id BIGINT PRIMARY KEY NOT ENFORCED, hits BIGINT, amount BIGINT)
+            WITH (
+              'connector' = 'merge',
+              'merge.when' = 'WHEN MATCHED THEN
+                 UPDATE SET hits = t.hits + s.hits, amount = t.amount + s.amount',
+              %s
+            );
+
+            EXECUTE STATEMENT SET BEGIN
+              INSERT INTO by_strategy SELECT * FROM events;
+              INSERT INTO by_clause SELECT id, hits, amount FROM events;
+            END;
+            """;
+
+    @RegisterExtension final Postgres postgres = new Postgres();
+    @RegisterExtension final Kafka kafka = new Kafka();
+
+    private final Path jarFolder = Path.of(System.getProperty("cluster.jars"));
+    private final long[] hits = new long[KEYS];
+    private final long[] amounts = new long[KEYS];
+    private int sent;
+
+    @ParameterizedTest
+    @EnumSource
+    void everyCounterIsExactAfterATaskManagerIsKilled(Jars placement) throws Exception {
+        Path folder = jarFolder.resolve(placement.name());
+        List<Path> lib = new ArrayList<>();
+        List<Path> added = new ArrayList<>();
+        (placement == Jars.ALL_IN_LIB ? lib : added).addAll(jarsIn("connectors"));
+        (placement == Jars.ALL_BY_ADD_JAR ? added : lib)
+                .add(Path.of(System.getProperty("merge.jar")));
+        // Flink's scripts put its own classes last.
+        lib.addAll(jarsIn("lib"));
+        postgres.execute(TABLES);
+
+        try (StandaloneCluster cluster = new StandaloneCluster(folder, lib);
+                KafkaProducer<String, String> producer = kafka.producer(Map.of())) {
+            cluster.start();
+            sendBatch(producer);
+            String job = "/jobs/" + cluster.submit(script(added, folder), jarsIn("opt"));
+            ConditionFactory running =
+                    Job.polling()
+                            .failFast(
+                                    "The job has failed. See " + folder,
+                                    () -> cluster.get(job).path("state").asText().equals("FAILED"));
+            running.until(() -> counted() > 0);
+
+            int earlier = checkpoints(cluster, job, "completed");
+            sendUntil(
+                    running,
+                    producer,
+                    () ->
+                            counted() >= EVENTS_AROUND_THE_KILL
+                                    && checkpoints(cluster, job, "completed") > earlier + 1);
+            assertThat(checkpoints(cluster, job, "restored")).as("restores so far").isZero();
+            cluster.killATaskManager();
+            int sentAtKill = sent;
+            sendUntil(
+                    running,
+                    producer,
+                    () ->
+                            sent >= sentAtKill + EVENTS_AROUND_THE_KILL
+                                    && checkpoints(cluster, job, "restored") > 0);
+
+            running.untilAsserted(this::assertExactCounters);
+            System.out.printf(
+                    "Flink %s, %s: killed after %d of %d events; every counter is exact.%n",
+                    cluster.get("/overview").path("flink-version").asText(),
+                    placement,
+                    sentAtKill,
+                    sent);
+        }
+    }
+
+    private void assertExactCounters() throws SQLException {
+        List<String> expected =
+                IntStream.range(0, KEYS)
+                        .mapToObj(id -> id + "|" + hits[id] + "|" + (100 + amounts[id]))
+                        .toList();
+        for (String table : List.of("by_strategy", "by_clause")) {
+            assertThat(postgres.rows("SELECT id, hits, amount FROM " + table + " ORDER BY id"))
+                    .as(table)
+                    .isEqualTo(expected);
+        }
+        assertThat(postgres.rows("SELECT DISTINCT tags FROM by_strategy"))
+                .containsExactly("{\"stored\":true,\"seen\":true}");
+    }
+
+    private void sendUntil(
+            ConditionFactory running,
+            KafkaProducer<String, String> producer,
+            Callable<Boolean> condition) {
+        running.until(
+                () -> {
+                    sendBatch(producer);
+                    return condition.call();
+                });
+    }
+
+    private void sendBatch(KafkaProducer<String, String> producer) {
+        for (int i = 0; i < BATCH; i++) {
+            int id = ++sent % KEYS;
+            hits[id]++;
+            amounts[id] += sent;
+            String event =
+                    "{\"id\":%d,\"hits\":1,\"amount\":%d,\"tags\":{\"seen\":true}}"
+                            .formatted(id, sent);
+            producer.send(new ProducerRecord<>(kafka.topic("events"), "key" + id, event));
+        }
+        producer.flush();
+    }
+
+    private long counted() throws SQLException {
+        return Long.parseLong(postgres.rows("SELECT sum(hits) FROM by_strategy").get(0));
+    }
+
+    private static int checkpoints(StandaloneCluster cluster, String job, String count)
+            throws IOException {
+        return cluster.get(job + "/checkpoints").path("counts").path(count).asInt();
+    }
+
+    private String script(List<Path> added, Path folder) {
+        return added.stream().map(jar -> "ADD JAR '" + jar + "';\n").collect(joining())
+                + JOB.formatted(
+                        folder.resolve("checkpoints").toUri(),
+                        kafka.eventOptions("events"),
+                        target("by_strategy"),
+                        target("by_clause"));
+    }
+
+    /** With the connector's own buffering, so that the kill takes unwritten rows with it. */
+    private String target(String table) {
+        return """
+                'target.connector' = 'jdbc', 'target.url' = '%s', 'target.table-name' = '%s',
+                'target.username' = '%s', 'target.password' = '%s'"""
+                .formatted(postgres.url(), table, Postgres.USER, Postgres.PASSWORD);
+    }
+
+    private List<Path> jarsIn(String name) throws IOException {
+        try (Stream<Path> jars = Files.list(jarFolder.resolve(name))) {
+            return jars.sorted().toList();
+        }
+    }
+}
