@@ -33,6 +33,7 @@ class UpgradeITCase {
 
     private static final String KEY = ", PRIMARY KEY (k) NOT ENFORCED";
     private static final String COUNTS = "'merge.columns.n' = 'INCREMENT'";
+    private static final String[] CHECKPOINTING = {"execution.checkpointing.interval", "200 ms"};
     private static final String INSERT = "INSERT INTO t SELECT * FROM events";
 
     @TempDir Path directory;
@@ -58,7 +59,7 @@ class UpgradeITCase {
                 Row.of(2, null, null, null, 10L, true));
         LongStream.range(100, 110).forEach(time -> events.add(Row.of(1, 1, null, "y", time, null)));
         events.add(Row.of(3, 1, null, null, 1L, null));
-        SqlSession first = timed(savepoints.session(), columns);
+        SqlSession first = timed(savepoints.session(CHECKPOINTING), columns);
         TestTable target =
                 first.mergeTable("t", columns + KEY, ordered, "'merge.cache-size' = '1 kb'");
         savepoints.stop(first.start(INSERT), target, 2);
@@ -135,12 +136,12 @@ class UpgradeITCase {
             throws Exception {
         Savepoints savepoints = new Savepoints(cluster, directory, backend);
         events.add(Row.of(1, 1));
-        SqlSession first = counted(savepoints.session());
+        SqlSession first = counted(savepoints.session(CHECKPOINTING));
         TestTable old = first.mergeTable("t", "k INT, n INT" + KEY, COUNTS, preload(before));
         savepoints.stop(first.start(INSERT), old, 1);
 
         events.add(Row.of(1, 2), Row.of(2, 5)).close();
-        SqlSession second = counted(savepoints.session());
+        SqlSession second = counted(savepoints.session(CHECKPOINTING));
         TestTable target =
                 second.mergeTable(
                         "t",

@@ -156,6 +156,17 @@ class UpgradeTest {
     }
 
     @Test
+    void aNewComparisonColumnStartsWithTheStoredValueOrElseLowest() throws Exception {
+        start(Specs.keyed("a INT, b INT, ts INT"));
+        merge.send(Row.of(1, 1, null, 50), Row.of(2, 1, null, null));
+
+        upgrade(versioned().family("a", List.of("a")));
+        merge.send(Row.of(1, 9, null, 49), Row.of(2, 2, null, -1));
+
+        assertThat(merge.drainRows()).containsExactly(Row.ofKind(UPDATE_AFTER, 2, 2, null, -1));
+    }
+
+    @Test
     void aTimeToLiveCountsFromTheUpgradeThatSetsItAndEndsWithTheOneThatRemovesIt()
             throws Exception {
         start(counter());

@@ -25,13 +25,7 @@ public final class Savepoints {
     }
 
     public SqlSession session(String... settings) {
-        List<String> all =
-                new ArrayList<>(
-                        List.of(
-                                "state.backend.type",
-                                backend,
-                                "execution.checkpointing.interval",
-                                "200 ms"));
+        List<String> all = new ArrayList<>(List.of("state.backend.type", backend));
         if (last != null) {
             all.addAll(List.of("execution.state-recovery.path", last));
         }
