@@ -110,21 +110,17 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/flink-sql-connector-merge-${project.version}.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <includes>
                   <include>io.flinkmerge:*</include>
                   <include>com.fasterxml.jackson.core:jackson-core</include>
-                  <include>com.github.ben-manes.caffeine:caffeine</include>
                 </includes>
               </artifactSet>
               <relocations>
                 <relocation>
                   <pattern>com.fasterxml.jackson</pattern>
                   <shadedPattern>io.flinkmerge.shaded.jackson</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.github.benmanes.caffeine</pattern>
-                  <shadedPattern>io.flinkmerge.shaded.caffeine</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

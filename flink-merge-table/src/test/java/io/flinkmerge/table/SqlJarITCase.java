@@ -36,7 +36,7 @@ class SqlJarITCase {
                             "io/flinkmerge/shaded/jackson/core/JsonParser.class",
                             "META-INF/services/org.apache.flink.table.factories.Factory",
                             "META-INF/LICENSE");
-            assertThat(notice).contains("Jackson", "Caffeine");
+            assertThat(notice).contains("flink-merge", "Jackson JSON processor");
         }
     }
 }

@@ -2,114 +2,121 @@ package io.flinkmerge.internal.operator;
 
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.StoredRow;
+import io.flinkmerge.internal.state.StoredRowSerializer;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
 /**
  * A write-back cache in front of a state backend that serializes. A changed row is written when it
- * is evicted, or at the next checkpoint. Caffeine admits a row only if it is used more often than
- * the one it would displace, so a stream of rare keys does not push out the hot ones.
+ * is evicted, or at the next checkpoint.
+ *
+ * <p>Rows are evicted in batches and written in the backend's key order, in which RocksDB takes
+ * them far faster than at random. A general cache, which evicts one row at a time, cannot do that,
+ * and Caffeine's bookkeeping cost as much on uniform keys as its hits saved.
  */
 final class CachedRowStore implements RowStore {
 
-    /**
-     * The heap that a row takes beyond its key's and its own cells: nine objects and a table slot.
-     */
-    private static final int ENTRY_OVERHEAD = 232;
+    /** An eviction frees this part of the cache. */
+    private static final int EVICTED_SHARE = 8;
 
-    /** Rows may change this much in size before the cache is told. */
-    private static final int WEIGHT_SLACK = 32;
-
-    private static final class Entry {
-
-        final Key key;
-        @Nullable StoredRow row;
-        boolean dirty;
-        int weight;
-
-        Entry(Key key, @Nullable StoredRow row) {
-            this.key = key;
-            this.row = row;
-        }
-
-        int size() {
-            return ENTRY_OVERHEAD + key.bytes().length + (row == null ? 0 : row.cells().length);
-        }
-    }
+    private record Write(long order, CachedRow row) {}
 
     private final RowStore state;
-    private final Cache<Key, Entry> cache;
+    private final KeyedBackend backend;
+    private final StoredRowSerializer serializer;
+    private final Map<CachedRow, CachedRow> byKey = new HashMap<>();
+    private final List<CachedRow> byAdmission = new ArrayList<>();
+    private final EvictionPolicy policy = new EvictionPolicy();
+    private long capacity;
+    private long size;
+    private @Nullable CachedRow lastRead;
 
-    /** Caffeine swallows what a listener throws, so evicted rows are written after it returns. */
-    private final Queue<Entry> evicted = new ArrayDeque<>();
-
-    private @Nullable Entry lastRead;
-
-    CachedRowStore(RowStore state, long bytes) {
+    CachedRowStore(
+            RowStore state, KeyedBackend backend, StoredRowSerializer serializer, long capacity) {
         this.state = state;
-        this.cache =
-                Caffeine.newBuilder()
-                        .executor(Runnable::run)
-                        .maximumWeight(bytes)
-                        .<Key, Entry>weigher((key, entry) -> entry.weight)
-                        .evictionListener((key, entry, cause) -> evicted.add(requireNonNull(entry)))
-                        .build();
+        this.backend = backend;
+        this.serializer = serializer;
+        this.capacity = capacity;
     }
 
     @Override
     public @Nullable StoredRow get(Key key) throws IOException {
-        Entry entry = cache.getIfPresent(key);
-        writeEvicted();
-        lastRead = entry != null ? entry : new Entry(key, state.get(key));
-        return lastRead.row;
+        makeRoom();
+        CachedRow fresh = new CachedRow(key);
+        CachedRow row = byKey.putIfAbsent(fresh, fresh);
+        if (row == null) {
+            row = fresh;
+            fill(row, state.get(key));
+            size += row.size();
+            byAdmission.add(row);
+            policy.admitted(row);
+        }
+        policy.used(row);
+        lastRead = row;
+        return stored(row);
     }
 
     @Override
-    public void update(Key key, @Nullable StoredRow row) throws IOException {
-        Entry entry = requireNonNull(lastRead);
-        entry.row = row;
-        entry.dirty = true;
-        if (Math.abs(entry.size() - entry.weight) > WEIGHT_SLACK) {
-            entry.weight = entry.size();
-            cache.put(entry.key, entry);
-            writeEvicted();
-        }
+    public void update(Key key, @Nullable StoredRow stored) {
+        CachedRow row = requireNonNull(lastRead);
+        size -= row.size();
+        fill(row, stored);
+        size += row.size();
+        row.dirty = true;
     }
 
     @Override
     public void flush() throws IOException {
-        for (Entry entry : cache.asMap().values()) {
-            write(entry);
-        }
-        writeEvicted();
+        write(byAdmission);
     }
 
     @Override
     public void resize(long bytes) throws IOException {
-        cache.policy().eviction().orElseThrow().setMaximum(bytes);
-        writeEvicted();
+        capacity = bytes;
+        makeRoom();
     }
 
-    private void writeEvicted() throws IOException {
-        for (Entry entry = evicted.poll(); entry != null; entry = evicted.poll()) {
-            write(entry);
-            // If it is the row being worked on, the next update has to put it back.
-            entry.weight = 0;
+    private void makeRoom() throws IOException {
+        if (size > capacity) {
+            List<CachedRow> evicted =
+                    policy.evict(byAdmission, size - capacity + capacity / EVICTED_SHARE);
+            for (CachedRow row : evicted) {
+                byKey.remove(row);
+                size -= row.size();
+            }
+            write(evicted);
         }
     }
 
-    private void write(Entry entry) throws IOException {
-        if (entry.dirty) {
-            state.update(entry.key, entry.row);
-            entry.dirty = false;
+    private void write(List<CachedRow> rows) throws IOException {
+        List<Write> writes = new ArrayList<>();
+        for (CachedRow row : rows) {
+            if (row.dirty) {
+                writes.add(new Write(backend.orderOf(row.key()), row));
+            }
         }
+        writes.sort(Comparator.comparingLong(Write::order));
+        for (Write write : writes) {
+            state.update(write.row().key(), stored(write.row()));
+            write.row().dirty = false;
+        }
+    }
+
+    private void fill(CachedRow row, @Nullable StoredRow stored) {
+        row.cells = stored == null ? null : serializer.cellsOf(stored);
+        row.acceptedAt = stored == null ? StoredRow.UNTIMED : stored.acceptedAt();
+    }
+
+    private @Nullable StoredRow stored(CachedRow row) {
+        return row.cells == null ? null : serializer.rowOf(row.cells, row.acceptedAt);
     }
 }

@@ -81,6 +81,13 @@ final class KeyedBackend {
     }
 
     /**
+     * Sorts keys as RocksDB does: by key group, and then by the hash that their bytes start with.
+     */
+    long orderOf(Key key) {
+        return ((long) groupOf(key) << Integer.SIZE) | Integer.toUnsignedLong(key.hashCode());
+    }
+
+    /**
      * For each key group of this subtask, a fixed key that no row has. State under it belongs to
      * the group as a whole, and so follows the group's rows when the job is rescaled.
      */

@@ -85,7 +85,7 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
         rows =
                 backend.keepsObjects() || cacheSize == 0
                         ? state
-                        : new CachedRowStore(state, cacheSize);
+                        : new CachedRowStore(state, backend, updater.serializer(), cacheSize);
         budget = new HeapBudget(rows, cacheSize);
         held = new HeldOutput<>(spec, out, budget, processingTimeService);
         waiting = new WaitingEvents(spec, backend, budget, event -> apply(event, event.time()));
