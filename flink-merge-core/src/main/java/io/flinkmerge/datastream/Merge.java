@@ -2,11 +2,12 @@ package io.flinkmerge.datastream;
 
 import io.flinkmerge.internal.operator.MergeTopology;
 import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.JobRules;
+import io.flinkmerge.mode.BatchDuplicates;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.rejects.Rejection;
-import io.flinkmerge.spec.BatchDuplicates;
-import io.flinkmerge.spec.JobRules;
 import io.flinkmerge.spec.MergeSpec;
-import io.flinkmerge.spec.OutputMode;
 
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -42,14 +43,14 @@ import static java.util.Objects.requireNonNull;
 @PublicEvolving
 public final class Merge<I, O> {
 
-    private final MergeSpec spec;
+    private final CheckedSpec spec;
     private final RecordTypes<I, O> records;
     private final OutputMode mode;
     private final @Nullable DataStream<I> initialRows;
     private final @Nullable String uid;
 
     private Merge(
-            MergeSpec spec,
+            CheckedSpec spec,
             RecordTypes<I, O> records,
             OutputMode mode,
             @Nullable DataStream<I> initialRows,
@@ -65,7 +66,8 @@ public final class Merge<I, O> {
      * Merges Flink's internal rows, which is fastest. A row supplies its fields that are not NULL.
      */
     public static Merge<RowData, RowData> ofRowData(MergeSpec spec) {
-        return new Merge<>(spec, RecordTypes.rowData(spec), OutputMode.UPSERT, null, null);
+        return new Merge<>(
+                spec.checked(), RecordTypes.rowData(spec.checked()), OutputMode.UPSERT, null, null);
     }
 
     /**
@@ -73,7 +75,8 @@ public final class Merge<I, O> {
      * as long as it is not serialized on its way here; any other supplies those that are not NULL.
      */
     public static Merge<Row, Row> ofRows(MergeSpec spec) {
-        return new Merge<>(spec, RecordTypes.rows(spec), OutputMode.UPSERT, null, null);
+        return new Merge<>(
+                spec.checked(), RecordTypes.rows(spec.checked()), OutputMode.UPSERT, null, null);
     }
 
     /**
@@ -83,7 +86,12 @@ public final class Merge<I, O> {
      * @throws ValidationException if the class's fields are not the specification's columns
      */
     public static <T> Merge<T, Tuple2<RowKind, T>> ofObjects(MergeSpec spec, Class<T> type) {
-        return new Merge<>(spec, RecordTypes.objects(spec, type), OutputMode.UPSERT, null, null);
+        return new Merge<>(
+                spec.checked(),
+                RecordTypes.objects(spec.checked(), type),
+                OutputMode.UPSERT,
+                null,
+                null);
     }
 
     /** Returns a merge that emits the given kind of changelog instead of upserts. */

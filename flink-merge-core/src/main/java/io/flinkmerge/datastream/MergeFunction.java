@@ -4,8 +4,8 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.runtime.EventReader;
 import io.flinkmerge.internal.runtime.KeyedMerge;
 import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.rejects.Rejection;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -39,7 +39,7 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     private static final long serialVersionUID = 1L;
 
     /** What to merge, and how. */
-    private final MergeSpec spec;
+    private final CheckedSpec spec;
 
     /** Turns records into events. */
     private final EventReader<I> reader;
@@ -51,7 +51,7 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     private transient KeyedMerge<O> merge;
     private transient boolean restored;
 
-    MergeFunction(MergeSpec spec, EventReader<I> reader, OutputFormat<O> format) {
+    MergeFunction(CheckedSpec spec, EventReader<I> reader, OutputFormat<O> format) {
         this.spec = spec;
         this.reader = reader;
         this.format = format;

@@ -4,9 +4,9 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventEncoder;
 import io.flinkmerge.internal.runtime.EventReader;
 import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.types.ExternalValues;
 import io.flinkmerge.internal.types.StoredTypes;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -26,14 +26,14 @@ record RecordTypes<I, O>(
         TypeInformation<O> outputType,
         OutputFormat.Conversion<O> conversion) {
 
-    static RecordTypes<RowData, RowData> rowData(MergeSpec spec) {
+    static RecordTypes<RowData, RowData> rowData(CheckedSpec spec) {
         return new RecordTypes<>(
                 EventReader.ofRowData(null),
                 ExternalValues.rowDataInformation(spec.schema()),
                 classLoader -> row -> row);
     }
 
-    static RecordTypes<Row, Row> rows(MergeSpec spec) {
+    static RecordTypes<Row, Row> rows(CheckedSpec spec) {
         DataType type = spec.externalRowType();
         return new RecordTypes<>(
                 (ignored, classLoader) -> rowEncoder(spec, new ExternalValues(type, classLoader)),
@@ -44,7 +44,7 @@ record RecordTypes<I, O>(
                 });
     }
 
-    static <T> RecordTypes<T, Tuple2<RowKind, T>> objects(MergeSpec spec, Class<T> objectClass) {
+    static <T> RecordTypes<T, Tuple2<RowKind, T>> objects(CheckedSpec spec, Class<T> objectClass) {
         DataType type = ExternalValues.typeOf(objectClass);
         if (!StoredTypes.of(type.getLogicalType()).equals(StoredTypes.of(spec.schema()))) {
             throw new ValidationException(
@@ -67,7 +67,7 @@ record RecordTypes<I, O>(
                 });
     }
 
-    private static Function<Row, Event> rowEncoder(MergeSpec spec, ExternalValues values) {
+    private static Function<Row, Event> rowEncoder(CheckedSpec spec, ExternalValues values) {
         EventEncoder encoder = new EventEncoder(spec);
         Set<String> columns = Set.copyOf(spec.schema().getFieldNames());
         return row -> {

@@ -1,5 +1,6 @@
 package io.flinkmerge.spec;
 
+import io.flinkmerge.internal.spec.ClauseExpression;
 import io.flinkmerge.internal.types.ExternalValues;
 
 import org.apache.flink.table.api.DataTypes;

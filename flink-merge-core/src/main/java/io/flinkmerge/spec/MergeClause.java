@@ -1,6 +1,11 @@
 package io.flinkmerge.spec;
 
-import org.apache.flink.annotation.Internal;
+import io.flinkmerge.internal.spec.ClauseDefinition;
+import io.flinkmerge.internal.spec.ClauseDefinition.Action;
+import io.flinkmerge.internal.spec.ClauseDefinition.Assignment;
+import io.flinkmerge.internal.spec.ClauseDefinition.Match;
+import io.flinkmerge.internal.spec.ClauseExpression;
+
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.util.Preconditions;
 
@@ -25,52 +30,9 @@ public final class MergeClause implements Serializable {
 
     private static final long serialVersionUID = 1L;
 
-    /** Which events and rows a clause is for. */
-    @Internal
-    public enum Match {
-        MATCHED,
-        NOT_MATCHED,
-        NOT_MATCHED_BY_SOURCE
-    }
+    private final ClauseDefinition definition;
 
-    /** What a clause does. The first two take the event's supplied columns, through strategies. */
-    @Internal
-    public enum Action {
-        UPDATE_ALL,
-        INSERT_ALL,
-        UPDATE,
-        INSERT,
-        DELETE,
-        DO_NOTHING
-    }
-
-    /**
-     * The value for one column.
-     *
-     * @param throughStrategy whether the value is merged like an event's, instead of being set
-     */
-    @Internal
-    public record Assignment(String column, ClauseExpression value, boolean throughStrategy)
-            implements Serializable {}
-
-    /** All that a clause consists of. */
-    @Internal
-    public record Definition(
-            Match match,
-            @Nullable ClauseExpression condition,
-            Action action,
-            List<Assignment> assignments)
-            implements Serializable {
-
-        /** Names the clause in messages, given its place in the list. */
-        public String describe(int index) {
-            return String.format("clause %d (WHEN %s)", index + 1, match.name().replace('_', ' '));
-        }
-    }
-
-    private final Definition definition;
-
-    private MergeClause(Definition definition) {
+    private MergeClause(ClauseDefinition definition) {
         this.definition = definition;
     }
 
@@ -89,13 +51,7 @@ public final class MergeClause implements Serializable {
         return new When(Match.NOT_MATCHED_BY_SOURCE, null);
     }
 
-    @Internal
-    public static MergeClause of(Definition definition) {
-        return new MergeClause(definition);
-    }
-
-    @Internal
-    public Definition definition() {
+    ClauseDefinition definition() {
         return definition;
     }
 
@@ -159,7 +115,8 @@ public final class MergeClause implements Serializable {
                                                     column,
                                                     new LambdaExpression(value, column),
                                                     false)));
-            return of(new Definition(match, condition, action, List.copyOf(assignments)));
+            return new MergeClause(
+                    new ClauseDefinition(match, condition, action, List.copyOf(assignments)));
         }
     }
 }

@@ -1,6 +1,16 @@
 package io.flinkmerge.spec;
 
-import io.flinkmerge.spec.Settings.Named;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.ClauseDefinition;
+import io.flinkmerge.internal.spec.ClauseExpression;
+import io.flinkmerge.internal.spec.Family;
+import io.flinkmerge.internal.spec.Settings;
+import io.flinkmerge.internal.spec.Settings.Named;
+import io.flinkmerge.mode.BatchDuplicates;
+import io.flinkmerge.mode.ComparisonMode;
+import io.flinkmerge.mode.DeleteMode;
+import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;
 
@@ -173,7 +183,13 @@ public final class MergeSpecBuilder {
 
     /** {@code merge.when}: adds a clause. Once there is one, only clauses change rows. */
     public MergeSpecBuilder when(MergeClause clause) {
-        settings.clauses = plus(settings.clauses, clause.definition());
+        return when(clause.definition());
+    }
+
+    /** Adds a clause that was compiled from SQL. */
+    @Internal
+    public MergeSpecBuilder when(ClauseDefinition clause) {
+        settings.clauses = plus(settings.clauses, clause);
         return this;
     }
 
@@ -221,10 +237,7 @@ public final class MergeSpecBuilder {
      * @throws ValidationException naming the option, its value and the remedy
      */
     public MergeSpec build() {
-        Settings copy = settings.copy();
-        List<Column> columns = ColumnResolver.resolve(copy);
-        SpecRules.check(copy, columns);
-        return new MergeSpec(copy, columns);
+        return new MergeSpec(new CheckedSpec(settings));
     }
 
     private String name(String column) {

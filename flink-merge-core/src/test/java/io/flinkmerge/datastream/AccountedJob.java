@@ -96,7 +96,7 @@ record AccountedJob(Map<Object, Row> rows, List<Rejection> rejections, Map<Strin
 
         @Override
         public void open(OpenContext context) {
-            decoder = Specs.decoder(spec);
+            decoder = Specs.decoder(spec.checked());
         }
 
         @Override

@@ -1,10 +1,10 @@
 package io.flinkmerge.datastream;
 
 import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.rejects.Rejection;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
-import io.flinkmerge.spec.Ordering;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Clusters;
 import io.flinkmerge.testing.Specs;
@@ -172,7 +172,7 @@ class ExtremeInputITCase {
                         .strategy("n", MergeStrategy.increment())
                         .flushInterval(Duration.ofHours(1))
                         .build();
-        Function<Row, Event> encoder = Specs.encoder(spec);
+        Function<Row, Event> encoder = Specs.encoder(spec.checked());
         assertThat(
                         IntStream.range(0, keys)
                                 .map(

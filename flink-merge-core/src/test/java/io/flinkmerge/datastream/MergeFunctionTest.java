@@ -1,9 +1,9 @@
 package io.flinkmerge.datastream;
 
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.rejects.RejectReason;
 import io.flinkmerge.rejects.Rejection;
 import io.flinkmerge.spec.MergeSpecBuilder;
-import io.flinkmerge.spec.Ordering;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.api.common.typeinfo.Types;

@@ -1,7 +1,7 @@
 package io.flinkmerge.datastream;
 
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.spec.MergeSpecBuilder;
-import io.flinkmerge.spec.Ordering;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Specs;
 

@@ -1,8 +1,8 @@
 package io.flinkmerge.datastream;
 
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.rejects.Rejection;
 import io.flinkmerge.spec.MergeSpec;
-import io.flinkmerge.spec.Ordering;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Clusters;
 import io.flinkmerge.testing.Specs;

@@ -1,5 +1,10 @@
 package io.flinkmerge.spec;
 
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.JobRules;
+import io.flinkmerge.mode.ComparisonMode;
+import io.flinkmerge.mode.Ordering;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Specs;
 
@@ -220,7 +225,7 @@ class MergeSpecTest {
     @Test
     void doesNotChangeWithItsBuilder() {
         MergeSpecBuilder builder = table();
-        MergeSpec spec = builder.build();
+        CheckedSpec spec = builder.build().checked();
 
         builder.comparisonColumns("ts").ordering(Ordering.WATERMARK).family("a", List.of("name"));
 
@@ -229,14 +234,14 @@ class MergeSpecTest {
     }
 
     private static JobRules output(MergeSpecBuilder builder, OutputMode mode) {
-        JobRules rules = new JobRules(builder.build(), mode);
+        JobRules rules = new JobRules(builder.build().checked(), mode);
         rules.checkOutput();
         return rules;
     }
 
     private static JobRules updating(MergeSpecBuilder builder) {
         JobRules rules = output(builder, OutputMode.UPSERT);
-        rules.checkUpdatingInput(builder.build().columns());
+        rules.checkUpdatingInput(builder.build().checked().columns());
         return rules;
     }
 

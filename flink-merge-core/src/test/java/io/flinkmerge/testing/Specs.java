@@ -2,6 +2,7 @@ package io.flinkmerge.testing;
 
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventEncoder;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.types.ExternalValues;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
@@ -45,14 +46,14 @@ public final class Specs {
         return row;
     }
 
-    public static Function<Row, Event> encoder(MergeSpec spec) {
+    public static Function<Row, Event> encoder(CheckedSpec spec) {
         EventEncoder encoder = new EventEncoder(spec);
         ExternalValues values = new ExternalValues(spec.externalRowType(), CLASS_LOADER);
         return row -> encoder.encode((RowData) values.toInternal(row), row.getFieldNames(false));
     }
 
     /** Turns output rows into positional ones, which equal those of {@link Row#of}. */
-    public static Function<RowData, Row> decoder(MergeSpec spec) {
+    public static Function<RowData, Row> decoder(CheckedSpec spec) {
         ExternalValues values = new ExternalValues(spec.externalRowType(), CLASS_LOADER);
         return row -> (Row) values.toExternal(row);
     }

@@ -8,6 +8,7 @@ import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.engine.Fold;
 import io.flinkmerge.internal.engine.RowView;
 import io.flinkmerge.internal.row.EventEncoder;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.strategy.MergeStrategy;
@@ -51,7 +52,7 @@ public class FoldBenchmark {
     public void loadAndCompare() throws Exception {
         Workload workload =
                 (scenario.equals("profile") ? Workload.PROFILE : Workload.WIDE).withKeys(KEYS);
-        MergeSpec spec = specOf(workload);
+        CheckedSpec spec = specOf(workload);
         events = new Events(workload);
         encoder = new EventEncoder(spec);
         fold = new Fold(spec, new FunctionContext(null, getClass().getClassLoader(), null));
@@ -106,7 +107,7 @@ public class FoldBenchmark {
         }
     }
 
-    private static MergeSpec specOf(Workload workload) {
+    private static CheckedSpec specOf(Workload workload) {
         MergeSpecBuilder spec =
                 MergeSpec.builder(DataTypes.of(workload.rowType()))
                         .primaryKey("id")
@@ -115,6 +116,6 @@ public class FoldBenchmark {
             spec.strategy("attributes", MergeStrategy.mergeJson())
                     .strategy("score", MergeStrategy.increment());
         }
-        return spec.build();
+        return spec.build().checked();
     }
 }

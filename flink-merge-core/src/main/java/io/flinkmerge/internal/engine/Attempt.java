@@ -6,9 +6,9 @@ import io.flinkmerge.internal.engine.FoldResult.Outcome;
 import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.mode.ErrorPolicy;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.spec.ErrorPolicy;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.FlinkRuntimeException;
@@ -33,7 +33,7 @@ final class Attempt {
     private final Map<RejectReason, Problem> problems = new EnumMap<>(RejectReason.class);
     private Key key = Key.of(new byte[0]);
 
-    Attempt(MergeSpec spec) {
+    Attempt(CheckedSpec spec) {
         layout = new RowLayout(spec);
         event = new Cells(new EventLayout(spec).layout().size());
         row = new RowEditor(layout.layout().size());

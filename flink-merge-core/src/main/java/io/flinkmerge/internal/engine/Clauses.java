@@ -5,15 +5,15 @@ import io.flinkmerge.internal.cell.CellCodec;
 import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.cell.CellWriter;
 import io.flinkmerge.internal.cell.Cells;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.ClauseDefinition;
+import io.flinkmerge.internal.spec.ClauseDefinition.Action;
+import io.flinkmerge.internal.spec.ClauseDefinition.Assignment;
+import io.flinkmerge.internal.spec.ClauseDefinition.Match;
+import io.flinkmerge.internal.spec.ClauseExpression;
+import io.flinkmerge.internal.spec.ClauseExpression.Evaluator;
+import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.spec.ClauseExpression;
-import io.flinkmerge.spec.ClauseExpression.Evaluator;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.MergeClause.Action;
-import io.flinkmerge.spec.MergeClause.Assignment;
-import io.flinkmerge.spec.MergeClause.Definition;
-import io.flinkmerge.spec.MergeClause.Match;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.FunctionContext;
@@ -58,13 +58,13 @@ final class Clauses {
     private @Nullable RowData event;
     private @Nullable RowData row;
 
-    Clauses(MergeSpec spec, Attempt attempt, Strategies strategies, FunctionContext context)
+    Clauses(CheckedSpec spec, Attempt attempt, Strategies strategies, FunctionContext context)
             throws Exception {
         this.attempt = attempt;
         this.strategies = strategies;
         this.shape = RowView.shape(spec.columns());
         this.matchCondition = open(spec.matchCondition().orElse(null), spec, context);
-        for (Definition clause : spec.clauses()) {
+        for (ClauseDefinition clause : spec.clauses()) {
             List<Value> values = new ArrayList<>();
             for (Assignment assignment : clause.assignments()) {
                 Column column = spec.column(assignment.column());
@@ -153,7 +153,7 @@ final class Clauses {
     }
 
     private static @Nullable Evaluator open(
-            @Nullable ClauseExpression expression, MergeSpec spec, FunctionContext context)
+            @Nullable ClauseExpression expression, CheckedSpec spec, FunctionContext context)
             throws Exception {
         return expression == null ? null : expression.open(spec.schema(), context);
     }

@@ -4,9 +4,9 @@ import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.row.RowLayout;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.spec.DeleteMode;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ final class Deletes {
     private final boolean keepsTombstones;
 
     Deletes(
-            MergeSpec spec,
+            CheckedSpec spec,
             Attempt attempt,
             Groups groups,
             Versions versions,

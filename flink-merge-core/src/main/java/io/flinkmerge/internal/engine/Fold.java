@@ -7,11 +7,11 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.mode.DeleteMode;
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.DeleteMode;
-import io.flinkmerge.spec.MergeSpec;
-import io.flinkmerge.spec.Ordering;
 
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.types.RowKind;
@@ -45,7 +45,7 @@ public final class Fold {
     private final boolean ignoresDeletes;
     private final boolean hasClauses;
 
-    public Fold(MergeSpec spec, FunctionContext context) throws Exception {
+    public Fold(CheckedSpec spec, FunctionContext context) throws Exception {
         attempt = new Attempt(spec);
         event = attempt.event;
         eventLayout = new EventLayout(spec);

@@ -2,8 +2,8 @@ package io.flinkmerge.internal.engine;
 
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.row.Group;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.spec.MergeSpec;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,7 @@ final class Groups {
     private final Group loose;
     private final boolean coalesced;
 
-    Groups(MergeSpec spec, Attempt attempt) {
+    Groups(CheckedSpec spec, Attempt attempt) {
         List<Group> all = attempt.layout.groups();
         this.attempt = attempt;
         this.event = attempt.event;

@@ -3,7 +3,7 @@ package io.flinkmerge.internal.engine;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellJson;
 import io.flinkmerge.internal.row.Key;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
 
 import org.apache.flink.table.types.logical.RowType;
 
@@ -14,7 +14,7 @@ public final class KeyText {
 
     private final RowType type;
 
-    public KeyText(MergeSpec spec) {
+    public KeyText(CheckedSpec spec) {
         this.type = Key.layout(spec).columnType();
     }
 

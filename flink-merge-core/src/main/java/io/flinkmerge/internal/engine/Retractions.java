@@ -5,9 +5,9 @@ import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.row.RowLayout;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.spec.DeleteMode;
-import io.flinkmerge.spec.MergeSpec;
 
 import java.util.Arrays;
 import java.util.BitSet;
@@ -28,7 +28,7 @@ final class Retractions {
     private final Versions versions;
     private final boolean byFamily;
 
-    Retractions(MergeSpec spec, Attempt attempt, Groups groups, Versions versions) {
+    Retractions(CheckedSpec spec, Attempt attempt, Groups groups, Versions versions) {
         this.attempt = attempt;
         this.layout = attempt.layout;
         this.row = attempt.row;

@@ -6,8 +6,8 @@ import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.RowLayout;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
 
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,7 @@ public final class RowView {
     private final BitSet unwritten = new BitSet();
     private final Map<Integer, Cell> defaults = new LinkedHashMap<>();
 
-    public RowView(MergeSpec spec) {
+    public RowView(CheckedSpec spec) {
         layout = new RowLayout(spec);
         stored = new Cells(layout.hidden() + 1);
         editor = new RowEditor(layout.columnCount());

@@ -7,11 +7,11 @@ import io.flinkmerge.internal.merger.ColumnMerger;
 import io.flinkmerge.internal.merger.ColumnMergers;
 import io.flinkmerge.internal.merger.InvalidJsonException;
 import io.flinkmerge.internal.row.Group;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.Column.Role;
+import io.flinkmerge.mode.ErrorPolicy;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.Column.Role;
-import io.flinkmerge.spec.ErrorPolicy;
-import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.strategy.MergeStrategy;
 
 import org.jspecify.annotations.Nullable;
@@ -47,7 +47,7 @@ final class Strategies {
         }
     }
 
-    Strategies(MergeSpec spec, Attempt attempt, ClassLoader classLoader) {
+    Strategies(CheckedSpec spec, Attempt attempt, ClassLoader classLoader) {
         this.attempt = attempt;
         this.keepsIncoming = spec.errorPolicy() == ErrorPolicy.KEEP_INCOMING;
         this.columns = new MergedColumn[spec.columns().size()];

@@ -5,9 +5,9 @@ import io.flinkmerge.internal.engine.Clauses.Clause;
 import io.flinkmerge.internal.engine.FoldResult.Outcome;
 import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.row.RowLayout;
-import io.flinkmerge.spec.MergeClause.Action;
-import io.flinkmerge.spec.MergeClause.Match;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.ClauseDefinition.Action;
+import io.flinkmerge.internal.spec.ClauseDefinition.Match;
 
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ final class Upserts {
     private final Cells result;
 
     Upserts(
-            MergeSpec spec,
+            CheckedSpec spec,
             Attempt attempt,
             Groups groups,
             Versions versions,

@@ -3,9 +3,9 @@ package io.flinkmerge.internal.engine;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellOrder;
 import io.flinkmerge.internal.cell.Cells;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.Column.Role;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.Column.Role;
 
 import java.util.Comparator;
 import java.util.List;
@@ -15,7 +15,7 @@ public final class VersionOrder {
 
     private final List<Comparator<Cell>> orders;
 
-    public VersionOrder(MergeSpec spec) {
+    public VersionOrder(CheckedSpec spec) {
         this.orders =
                 spec.columns().stream()
                         .map(c -> isVersion(c) ? CellOrder.of(c.type()) : Cell.BYTE_ORDER)

@@ -3,9 +3,9 @@ package io.flinkmerge.internal.engine;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.row.RowLayout;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.spec.ComparisonMode;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,7 @@ final class Versions {
     private final boolean independent;
     private final int[] table;
 
-    Versions(MergeSpec spec, Attempt attempt) {
+    Versions(CheckedSpec spec, Attempt attempt) {
         this.attempt = attempt;
         this.event = attempt.event;
         this.stored = attempt.row.before();

@@ -10,9 +10,9 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.runtime.RowUpdater;
 import io.flinkmerge.internal.runtime.TieOrder;
+import io.flinkmerge.mode.BatchDuplicates;
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.spec.BatchDuplicates;
-import io.flinkmerge.spec.Ordering;
 
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;

@@ -2,8 +2,8 @@ package io.flinkmerge.internal.operator;
 
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.runtime.EventReader;
-import io.flinkmerge.spec.MergeSpec;
-import io.flinkmerge.spec.Ordering;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -31,7 +31,7 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
         PRELOAD
     }
 
-    private final MergeSpec spec;
+    private final CheckedSpec spec;
     private final EventReader<T> reader;
     private final Content content;
     private final @Nullable KeySelector<T, ?> partitionedBy;
@@ -47,7 +47,7 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
      * @param partitionedBy the key by which the input is partitioned already, if it is
      */
     EncodeOperator(
-            MergeSpec spec,
+            CheckedSpec spec,
             EventReader<T> reader,
             Content content,
             @Nullable KeySelector<T, ?> partitionedBy) {

@@ -4,7 +4,7 @@ import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.runtime.RowUpdater;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
 
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.types.RowKind;
@@ -60,7 +60,7 @@ final class HeldOutput<T> {
     private long heldWatermark = Long.MIN_VALUE;
 
     HeldOutput(
-            MergeSpec spec,
+            CheckedSpec spec,
             OperatorOutput<T> output,
             HeapBudget budget,
             ProcessingTimeService time) {

@@ -2,7 +2,7 @@ package io.flinkmerge.internal.operator;
 
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.runtime.Reports;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.strategy.MergeStrategy;
 
 import org.apache.flink.metrics.MetricGroup;
@@ -32,7 +32,7 @@ abstract class MergeOperator<T> extends AbstractStreamOperatorV2<T>
 
     private static final long serialVersionUID = 1L;
 
-    final MergeSpec spec;
+    final CheckedSpec spec;
     final OperatorOutput<T> out;
     final MetricGroup mergeMetrics;
     final Reports reports;

@@ -1,8 +1,8 @@
 package io.flinkmerge.internal.operator;
 
 import io.flinkmerge.internal.runtime.OutputFormat;
-import io.flinkmerge.spec.JobRules;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.JobRules;
 
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ReadableConfig;
@@ -25,7 +25,7 @@ public final class MergeOperatorFactory<T> extends AbstractStreamOperatorFactory
 
     private static final long serialVersionUID = 1L;
 
-    private final MergeSpec spec;
+    private final CheckedSpec spec;
     private final OutputFormat<T> format;
     private final boolean preloads;
     private int inputCount;
@@ -34,7 +34,7 @@ public final class MergeOperatorFactory<T> extends AbstractStreamOperatorFactory
     /** What built this part of the job, for later INSERTs of a statement set to find. */
     transient @Nullable Object owner;
 
-    public MergeOperatorFactory(MergeSpec spec, OutputFormat<T> format, boolean preloads) {
+    public MergeOperatorFactory(CheckedSpec spec, OutputFormat<T> format, boolean preloads) {
         this.spec = spec;
         this.format = format;
         this.preloads = preloads;
@@ -67,7 +67,7 @@ public final class MergeOperatorFactory<T> extends AbstractStreamOperatorFactory
         return partitioning;
     }
 
-    MergeSpec spec() {
+    CheckedSpec spec() {
         return spec;
     }
 

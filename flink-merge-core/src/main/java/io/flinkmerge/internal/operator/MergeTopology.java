@@ -5,9 +5,9 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.runtime.EventReader;
 import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.SerializerTypeInfo;
 import io.flinkmerge.internal.types.Names;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.dag.Transformation;
@@ -42,7 +42,7 @@ public final class MergeTopology<T> {
     private static final KeySelector<Event, Key> KEY = Event::key;
 
     private final StreamExecutionEnvironment env;
-    private final MergeSpec spec;
+    private final CheckedSpec spec;
     private final String name;
     private final MergeOperatorFactory<T> factory;
     private final KeyedMultipleInputTransformation<T> merge;
@@ -60,7 +60,7 @@ public final class MergeTopology<T> {
 
     public MergeTopology(
             StreamExecutionEnvironment env,
-            MergeSpec spec,
+            CheckedSpec spec,
             OutputFormat<T> format,
             String name,
             @Nullable String uid,

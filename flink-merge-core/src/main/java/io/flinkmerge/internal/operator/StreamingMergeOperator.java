@@ -4,7 +4,7 @@ import io.flinkmerge.internal.engine.Fold;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.runtime.Reports;
 import io.flinkmerge.internal.runtime.RowUpdater;
-import io.flinkmerge.spec.Ordering;
+import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;

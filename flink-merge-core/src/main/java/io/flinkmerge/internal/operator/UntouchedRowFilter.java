@@ -1,7 +1,7 @@
 package io.flinkmerge.internal.operator;
 
 import io.flinkmerge.internal.row.Event;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
 
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedMultiInput;
@@ -29,7 +29,7 @@ final class UntouchedRowFilter extends AbstractStreamOperator<Event>
     private boolean sourceEnded;
 
     /** Whether the specification leaves alone every row that no event matches. */
-    static boolean suits(MergeSpec spec) {
+    static boolean suits(CheckedSpec spec) {
         return spec.isStatement() && !spec.actsOnUnmatchedRows();
     }
 

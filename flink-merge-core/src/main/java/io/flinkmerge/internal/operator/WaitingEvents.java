@@ -5,8 +5,8 @@ import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.runtime.SpilledEvents;
 import io.flinkmerge.internal.runtime.TieOrder;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.EventSerializer;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -48,7 +48,7 @@ final class WaitingEvents {
     private long count;
 
     WaitingEvents(
-            MergeSpec spec,
+            CheckedSpec spec,
             KeyedBackend backend,
             HeapBudget budget,
             SpilledEvents.Receiver receiver) {

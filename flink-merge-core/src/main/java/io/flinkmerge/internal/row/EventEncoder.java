@@ -4,9 +4,9 @@ import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellCodec;
 import io.flinkmerge.internal.cell.CellWriter;
 import io.flinkmerge.internal.cell.RowEditor;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.MergeSpec;
-import io.flinkmerge.spec.Ordering;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -37,7 +37,7 @@ public final class EventEncoder {
     private final ToLongFunction<RowData> eventTime;
     private final CellWriter writer;
 
-    public EventEncoder(MergeSpec spec) {
+    public EventEncoder(CheckedSpec spec) {
         List<Column> columns = spec.columns();
         layout = new EventLayout(spec).layout();
         suppliedColumns = new SuppliedColumns(spec);

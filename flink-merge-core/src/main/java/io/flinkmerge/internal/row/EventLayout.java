@@ -2,7 +2,7 @@ package io.flinkmerge.internal.row;
 
 import io.flinkmerge.internal.row.Layout.Purpose;
 import io.flinkmerge.internal.row.Layout.Slot;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +12,7 @@ public final class EventLayout {
 
     private final Layout layout;
 
-    public EventLayout(MergeSpec spec) {
+    public EventLayout(CheckedSpec spec) {
         List<Slot> slots = new ArrayList<>();
         spec.columns().forEach(column -> slots.add(Slot.of(column)));
         slots.add(Slot.of(Purpose.UNKNOWN_NAMES));

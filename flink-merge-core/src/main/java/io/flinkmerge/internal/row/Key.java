@@ -1,7 +1,7 @@
 package io.flinkmerge.internal.row;
 
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
 
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +35,11 @@ public final class Key implements Comparable<Key> {
     /**
      * The key's columns by name, so that state does not depend on the order they are declared in.
      */
-    static List<Column> columns(MergeSpec spec) {
+    static List<Column> columns(CheckedSpec spec) {
         return spec.primaryKey().stream().sorted(Comparator.comparing(Column::name)).toList();
     }
 
-    public static Layout layout(MergeSpec spec) {
+    public static Layout layout(CheckedSpec spec) {
         return new Layout(columns(spec).stream().map(Layout.Slot::of).toList());
     }
 

@@ -1,7 +1,7 @@
 package io.flinkmerge.internal.row;
 
 import io.flinkmerge.internal.cell.CellWriter;
-import io.flinkmerge.spec.Column;
+import io.flinkmerge.internal.spec.Column;
 
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;

@@ -5,10 +5,10 @@ import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.merger.ColumnMergers;
 import io.flinkmerge.internal.row.Layout.Purpose;
 import io.flinkmerge.internal.row.Layout.Slot;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.Column.Role;
-import io.flinkmerge.spec.Family;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.Column.Role;
+import io.flinkmerge.internal.spec.Family;
 
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +35,7 @@ public final class RowLayout {
     private final int[] deletedAt;
     private final List<Group> groups = new ArrayList<>();
 
-    public RowLayout(MergeSpec spec) {
+    public RowLayout(CheckedSpec spec) {
         for (Column column : spec.columns()) {
             add(slotOf(column));
         }
@@ -126,7 +126,7 @@ public final class RowLayout {
                 : new Slot(Purpose.COLUMN, column.name(), family.name(), column.type());
     }
 
-    private Group familyGroup(MergeSpec spec, Family family) {
+    private Group familyGroup(CheckedSpec spec, Family family) {
         String label = "family '" + family.name() + "'";
         int[] own = positions(spec.columns(family.comparisonColumns()));
         return own.length > 0
@@ -139,14 +139,14 @@ public final class RowLayout {
                         false);
     }
 
-    private static int[] valuesOf(MergeSpec spec, @Nullable Family family) {
+    private static int[] valuesOf(CheckedSpec spec, @Nullable Family family) {
         return positions(
                 spec.columns(Role.VALUE).stream()
                         .filter(column -> Objects.equals(column.family(), family))
                         .toList());
     }
 
-    private int[] addVersion(MergeSpec spec, Purpose purpose, String group) {
+    private int[] addVersion(CheckedSpec spec, Purpose purpose, String group) {
         return spec.comparisonColumns().stream()
                 .mapToInt(column -> add(new Slot(purpose, column.name(), group, column.type())))
                 .toArray();

@@ -1,8 +1,8 @@
 package io.flinkmerge.internal.row;
 
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.Column.Role;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.strategy.MergeStrategy;
 
 import org.apache.flink.table.data.ArrayData;
@@ -37,7 +37,7 @@ final class SuppliedColumns {
     private final boolean[] supplied;
     private final Set<String> unknown = new LinkedHashSet<>();
 
-    SuppliedColumns(MergeSpec spec) {
+    SuppliedColumns(CheckedSpec spec) {
         List<Column> columns = spec.columns();
         suppliedColumn = spec.suppliedColumn().map(Column::position).orElse(NONE);
         familiesWithVersion =

@@ -3,7 +3,7 @@ package io.flinkmerge.internal.runtime;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.engine.RowView;
-import io.flinkmerge.spec.OutputMode;
+import io.flinkmerge.mode.OutputMode;
 
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;

@@ -2,8 +2,8 @@ package io.flinkmerge.internal.runtime;
 
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventEncoder;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
 
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -19,7 +19,7 @@ import java.util.function.Function;
 public interface EventReader<T> extends Serializable {
 
     /** Prepares the conversion for one subtask. */
-    Function<T, Event> open(MergeSpec spec, ClassLoader classLoader);
+    Function<T, Event> open(CheckedSpec spec, ClassLoader classLoader);
 
     /**
      * Reads rows that have all the columns of the schema.

@@ -4,8 +4,8 @@ import io.flinkmerge.internal.engine.Fold;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.StoredRow;
 import io.flinkmerge.internal.runtime.RowUpdater.Update;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.rejects.Rejection;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.ValueState;
@@ -53,7 +53,7 @@ public final class KeyedMerge<T> {
     private final long flushInterval;
     private @Nullable Call<T> call;
 
-    public KeyedMerge(MergeSpec spec, OutputFormat<T> format, RuntimeContext context)
+    public KeyedMerge(CheckedSpec spec, OutputFormat<T> format, RuntimeContext context)
             throws Exception {
         MetricGroup metrics = context.getMetricGroup().addGroup(Reports.METRIC_GROUP);
         LongSupplier clock = () -> call().timers().currentProcessingTime();

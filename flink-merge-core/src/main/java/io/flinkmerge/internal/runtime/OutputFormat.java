@@ -1,8 +1,8 @@
 package io.flinkmerge.internal.runtime;
 
+import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.types.ExternalValues;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.OutputMode;
+import io.flinkmerge.mode.OutputMode;
 
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.data.RowData;

@@ -9,9 +9,9 @@ import io.flinkmerge.internal.engine.Problem;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.rejects.RejectReason;
 import io.flinkmerge.rejects.Rejection;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
@@ -52,7 +52,7 @@ public final class Reports {
     private final @Nullable Consumer<Rejection> rejects;
 
     public Reports(
-            MergeSpec spec,
+            CheckedSpec spec,
             MetricGroup metrics,
             LongSupplier clock,
             @Nullable Consumer<Rejection> rejects) {

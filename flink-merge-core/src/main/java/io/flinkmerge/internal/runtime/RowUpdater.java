@@ -7,8 +7,8 @@ import io.flinkmerge.internal.engine.RowView;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.row.StoredRow;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.StoredRowSerializer;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.StateTtlConfig;
@@ -56,7 +56,7 @@ public final class RowUpdater {
     private final LongSupplier clock;
     private final long timeToLive;
 
-    public RowUpdater(MergeSpec spec, Fold fold, Reports reports, LongSupplier clock) {
+    public RowUpdater(CheckedSpec spec, Fold fold, Reports reports, LongSupplier clock) {
         this.fold = fold;
         this.view = new RowView(spec);
         this.reports = reports;
@@ -66,7 +66,7 @@ public final class RowUpdater {
     }
 
     /** Opens the fold of a subtask, with its gauge. */
-    public static Fold openFold(MergeSpec spec, RuntimeContext context, MetricGroup metrics)
+    public static Fold openFold(CheckedSpec spec, RuntimeContext context, MetricGroup metrics)
             throws Exception {
         Fold fold = new Fold(spec, new FunctionContext(context));
         metrics.gauge("strategiesDisabled", fold::disabledStrategies);

@@ -2,9 +2,9 @@ package io.flinkmerge.internal.runtime;
 
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventLayout;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.EventSerializer;
 import io.flinkmerge.internal.state.SerializerTypeInfo;
-import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.MapState;
@@ -37,7 +37,7 @@ public final class SpilledEvents {
     private final EventSerializer serializer;
     private final TieOrder tieOrder;
 
-    public SpilledEvents(MergeSpec spec, RuntimeContext context) {
+    public SpilledEvents(CheckedSpec spec, RuntimeContext context) {
         TypeInformation<Tuple2<Long, Integer>> timeAndPlace = Types.TUPLE(Types.LONG, Types.INT);
         serializer = new EventSerializer(new EventLayout(spec).layout());
         counts = context.getMapState(countsDescriptor());

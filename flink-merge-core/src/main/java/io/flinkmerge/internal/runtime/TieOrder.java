@@ -5,9 +5,9 @@ import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.engine.VersionOrder;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.RowLayout;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.MergeSpec;
-import io.flinkmerge.spec.Ordering;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -34,7 +34,7 @@ public final class TieOrder {
     private final byte[] blank;
     private final boolean isArrival;
 
-    public TieOrder(MergeSpec spec) {
+    public TieOrder(CheckedSpec spec) {
         List<Column> comparison = spec.comparisonColumns();
         this.order = new VersionOrder(spec);
         this.columns = RowLayout.positions(comparison);

@@ -3,7 +3,7 @@ package io.flinkmerge.internal.state;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.Key;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
 
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -24,11 +24,11 @@ public final class SerializerTypeInfo<T> extends TypeInformation<T> {
         this.serializer = serializer;
     }
 
-    public static TypeInformation<Key> keys(MergeSpec spec) {
+    public static TypeInformation<Key> keys(CheckedSpec spec) {
         return new SerializerTypeInfo<>(Key.class, new KeySerializer(Key.layout(spec)));
     }
 
-    public static TypeInformation<Event> events(MergeSpec spec) {
+    public static TypeInformation<Event> events(CheckedSpec spec) {
         return new SerializerTypeInfo<>(
                 Event.class, new EventSerializer(new EventLayout(spec).layout()));
     }

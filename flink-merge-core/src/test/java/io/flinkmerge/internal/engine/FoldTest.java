@@ -1,8 +1,8 @@
 package io.flinkmerge.internal.engine;
 
 import io.flinkmerge.internal.engine.FoldResult.Outcome;
-import io.flinkmerge.spec.ComparisonMode;
-import io.flinkmerge.spec.DeleteMode;
+import io.flinkmerge.mode.ComparisonMode;
+import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.spec.MergeClause;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.spec.RowExpression;

@@ -4,8 +4,8 @@ import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.engine.FoldResult.Outcome;
 import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.testing.Specs;
 
@@ -22,14 +22,14 @@ final class FoldedKey {
 
     final Fold fold;
 
-    private final MergeSpec spec;
+    private final CheckedSpec spec;
     private final Function<Row, Event> encoder;
     private final List<RejectReason> reasons = new ArrayList<>();
     private byte[] stored;
     private FoldResult last;
 
     FoldedKey(MergeSpecBuilder builder) throws Exception {
-        spec = builder.build();
+        spec = builder.build().checked();
         fold = new Fold(spec, new FunctionContext(null, getClass().getClassLoader(), null));
         encoder = Specs.encoder(spec);
     }

@@ -1,7 +1,7 @@
 package io.flinkmerge.internal.engine;
 
 import io.flinkmerge.internal.engine.FoldResult.Outcome;
-import io.flinkmerge.spec.ErrorPolicy;
+import io.flinkmerge.mode.ErrorPolicy;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Concatenation;

@@ -2,9 +2,9 @@ package io.flinkmerge.internal.operator;
 
 import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.runtime.EventReader;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.EventSerializer;
-import io.flinkmerge.spec.MergeSpec;
-import io.flinkmerge.spec.Ordering;
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -20,8 +20,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 class EncodeOperatorTest {
 
-    private final MergeSpec spec =
-            Specs.keyed("ts BIGINT").comparisonColumns("ts").ordering(Ordering.WATERMARK).build();
+    private final CheckedSpec spec =
+            Specs.keyed("ts BIGINT")
+                    .comparisonColumns("ts")
+                    .ordering(Ordering.WATERMARK)
+                    .build()
+                    .checked();
 
     @Test
     void aSubtaskThatEndsIsIdleUnlessItsEventsGoOn() throws Exception {

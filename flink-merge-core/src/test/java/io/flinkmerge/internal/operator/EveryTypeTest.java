@@ -3,9 +3,9 @@ package io.flinkmerge.internal.operator;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellCodec;
 import io.flinkmerge.internal.operator.MergeHarness.Backend;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.rejects.RejectReason;
 import io.flinkmerge.rejects.Rejection;
-import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Sample;
@@ -134,6 +134,7 @@ class EveryTypeTest {
                 CellCodec.of(
                         Specs.keyed("v MAP<" + Sample.RAW.type + ", INT>")
                                 .build()
+                                .checked()
                                 .column("v")
                                 .type());
         Cell map =
@@ -150,7 +151,7 @@ class EveryTypeTest {
             mode = EnumSource.Mode.EXCLUDE,
             names = {"RAW", "VARIANT"})
     void comesBackFromTheRejectsThroughFlinksJsonFormat(Sample sample) throws Exception {
-        MergeSpec spec = Specs.keyed("v " + sample.type).build();
+        CheckedSpec spec = Specs.keyed("v " + sample.type).build().checked();
         var format =
                 new JsonParserRowDataDeserializationSchema(
                         spec.schema(),

@@ -3,11 +3,11 @@ package io.flinkmerge.internal.operator;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.KeySerializer;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.rejects.Rejection;
-import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
-import io.flinkmerge.spec.OutputMode;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -45,7 +45,7 @@ final class MergeHarness implements AutoCloseable {
         ROCKSDB
     }
 
-    private final MergeSpec spec;
+    private final CheckedSpec spec;
     private final Backend backend;
     private final MergeOperatorFactory<RowData> factory;
     private final int firstEventInput;
@@ -74,7 +74,7 @@ final class MergeHarness implements AutoCloseable {
             boolean preloads,
             OperatorSubtaskState savepoint)
             throws Exception {
-        this.spec = builder.build();
+        this.spec = builder.build().checked();
         this.backend = backend;
         this.factory =
                 new MergeOperatorFactory<>(

@@ -1,8 +1,8 @@
 package io.flinkmerge.internal.operator;
 
 import io.flinkmerge.internal.operator.MergeHarness.Backend;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.spec.MergeSpecBuilder;
-import io.flinkmerge.spec.OutputMode;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.types.Row;

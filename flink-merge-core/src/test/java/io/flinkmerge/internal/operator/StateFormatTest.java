@@ -1,11 +1,11 @@
 package io.flinkmerge.internal.operator;
 
 import io.flinkmerge.internal.operator.MergeHarness.Backend;
+import io.flinkmerge.mode.DeleteMode;
+import io.flinkmerge.mode.Ordering;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.rejects.Rejection;
-import io.flinkmerge.spec.DeleteMode;
 import io.flinkmerge.spec.MergeSpecBuilder;
-import io.flinkmerge.spec.Ordering;
-import io.flinkmerge.spec.OutputMode;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Sample;
 import io.flinkmerge.testing.Specs;

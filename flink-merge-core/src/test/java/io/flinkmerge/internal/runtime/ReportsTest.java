@@ -3,9 +3,9 @@ package io.flinkmerge.internal.runtime;
 import io.flinkmerge.internal.engine.Fold;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.StoredRow;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.rejects.Rejection;
-import io.flinkmerge.spec.DeleteMode;
-import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Specs;
 
@@ -41,13 +41,14 @@ class ReportsTest {
 
     @BeforeEach
     void start() throws Exception {
-        MergeSpec spec =
+        CheckedSpec spec =
                 Specs.keyed("doc STRING, n TINYINT, ts INT")
                         .strategy("doc", MergeStrategy.mergeJson())
                         .strategy("n", MergeStrategy.increment())
                         .comparisonColumns("ts")
                         .onDelete(DeleteMode.IGNORE)
-                        .build();
+                        .build()
+                        .checked();
         Fold fold = new Fold(spec, new FunctionContext(null, getClass().getClassLoader(), null));
         Reports reports = new Reports(spec, metrics.getMetricGroup(), clock::get, rejections::add);
         encoder = Specs.encoder(spec);

@@ -5,7 +5,7 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.row.StoredRow;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Specs;
 
@@ -28,10 +28,11 @@ class StoredBytesTest {
 
     @Test
     void theDocumentedExampleHasTheDocumentedBytes() throws Exception {
-        MergeSpec spec =
+        CheckedSpec spec =
                 Specs.keyed("doc STRING, n BIGINT")
                         .strategy("doc", MergeStrategy.mergeJson())
-                        .build();
+                        .build()
+                        .checked();
         Event event = Specs.encoder(spec).apply(Row.of(300, "{\"a\":[]}", null));
         byte[] row =
                 new Fold(spec, new FunctionContext(null, getClass().getClassLoader(), null))

@@ -2,6 +2,7 @@ package io.flinkmerge.internal.state;
 
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventLayout;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.testing.Sample;
 import io.flinkmerge.testing.Specs;
@@ -101,8 +102,8 @@ class WideningTest {
     @MethodSource("widenings")
     void aWidenedValueHasTheBytesOfOneThatWasSentInTheNewType(
             String from, Object before, String to, Object after) throws IOException {
-        MergeSpec old = specOf(from);
-        MergeSpec wide = specOf(to);
+        CheckedSpec old = specOf(from);
+        CheckedSpec wide = specOf(to);
         EventSerializer serializer = serializerOf(wide);
 
         assertThat(
@@ -154,7 +155,10 @@ class WideningTest {
     @EnumSource
     void everyTypeIsItselfAfterASnapshot(Sample sample) throws IOException {
         assertRestoresAsIs(
-                Specs.of("k " + sample.type + ", `v ``.'` " + sample.type).primaryKey("k").build());
+                Specs.of("k " + sample.type + ", `v ``.'` " + sample.type)
+                        .primaryKey("k")
+                        .build()
+                        .checked());
     }
 
     @Test
@@ -168,7 +172,8 @@ class WideningTest {
                 MergeSpec.builder(
                                 DataTypes.ROW(DataTypes.FIELD("k", raw), DataTypes.FIELD("v", raw)))
                         .primaryKey("k")
-                        .build());
+                        .build()
+                        .checked());
     }
 
     @Test
@@ -183,7 +188,7 @@ class WideningTest {
                 .hasMessageContaining("has format 2, but this release reads up to format 1");
     }
 
-    private static void assertRestoresAsIs(MergeSpec spec) throws IOException {
+    private static void assertRestoresAsIs(CheckedSpec spec) throws IOException {
         assertThat(
                         serializerOf(spec)
                                 .snapshotConfiguration()
@@ -192,15 +197,15 @@ class WideningTest {
                 .isTrue();
     }
 
-    private static MergeSpec specOf(String type) {
-        return Specs.keyed("v " + type).build();
+    private static CheckedSpec specOf(String type) {
+        return Specs.keyed("v " + type).build().checked();
     }
 
-    private static EventSerializer serializerOf(MergeSpec spec) {
+    private static EventSerializer serializerOf(CheckedSpec spec) {
         return new EventSerializer(new EventLayout(spec).layout());
     }
 
-    private static TypeSerializerSnapshot<Event> restoredSnapshot(MergeSpec spec)
+    private static TypeSerializerSnapshot<Event> restoredSnapshot(CheckedSpec spec)
             throws IOException {
         DataOutputSerializer out = new DataOutputSerializer(256);
         TypeSerializerSnapshot.writeVersionedSnapshot(

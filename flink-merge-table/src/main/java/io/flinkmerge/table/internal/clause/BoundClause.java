@@ -1,11 +1,11 @@
 package io.flinkmerge.table.internal.clause;
 
-import io.flinkmerge.spec.ClauseExpression;
-import io.flinkmerge.spec.ClauseExpression.Evaluator;
-import io.flinkmerge.spec.MergeClause.Action;
-import io.flinkmerge.spec.MergeClause.Assignment;
-import io.flinkmerge.spec.MergeClause.Definition;
-import io.flinkmerge.spec.MergeClause.Match;
+import io.flinkmerge.internal.spec.ClauseDefinition;
+import io.flinkmerge.internal.spec.ClauseDefinition.Action;
+import io.flinkmerge.internal.spec.ClauseDefinition.Assignment;
+import io.flinkmerge.internal.spec.ClauseDefinition.Match;
+import io.flinkmerge.internal.spec.ClauseExpression;
+import io.flinkmerge.internal.spec.ClauseExpression.Evaluator;
 
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -32,9 +32,9 @@ record BoundClause(Match match, @Nullable Formula condition, Action action, List
         return Stream.concat(Stream.ofNullable(condition), values.stream().map(Value::formula));
     }
 
-    Definition compile(FormulaCompiler compiler) {
+    ClauseDefinition compile(FormulaCompiler compiler) {
         StatementClock clock = compiler.newClock();
-        return new Definition(
+        return new ClauseDefinition(
                 match,
                 condition == null ? null : compiler.compile(condition),
                 action,

@@ -1,11 +1,10 @@
 package io.flinkmerge.table.internal.clause;
 
-import io.flinkmerge.spec.ClauseExpression;
-import io.flinkmerge.spec.ClauseExpression.Evaluator;
-import io.flinkmerge.spec.MergeClause;
-import io.flinkmerge.spec.MergeClause.Action;
-import io.flinkmerge.spec.MergeClause.Definition;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.ClauseDefinition;
+import io.flinkmerge.internal.spec.ClauseDefinition.Action;
+import io.flinkmerge.internal.spec.ClauseExpression;
+import io.flinkmerge.internal.spec.ClauseExpression.Evaluator;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.table.internal.clause.SourceRowMapper.Field;
 
@@ -93,7 +92,7 @@ public final class BoundStatement {
     }
 
     /** The specification of a merge, and the function that turns source rows into its events. */
-    public record Compiled(MergeSpec spec, MapFunction<RowData, RowData> toEvent) {}
+    public record Compiled(CheckedSpec spec, MapFunction<RowData, RowData> toEvent) {}
 
     /**
      * Generates the code.
@@ -112,9 +111,8 @@ public final class BoundStatement {
                 residual.isEmpty()
                         ? null
                         : new All(residual.stream().map(compiler::compile).toList()));
-        clauses.forEach(
-                clause -> builder.when(MergeClause.of(requiringKey(clause.compile(compiler)))));
-        MergeSpec spec = builder.build();
+        clauses.forEach(clause -> builder.when(requiringKey(clause.compile(compiler))));
+        CheckedSpec spec = builder.build().checked();
 
         List<Field> fields = new ArrayList<>();
         derived.forEach(
@@ -131,12 +129,13 @@ public final class BoundStatement {
                 new SourceRowMapper(sourceType, eventType, fields, carried, spec.errorPolicy()));
     }
 
-    private static Definition requiringKey(Definition clause) {
+    private static ClauseDefinition requiringKey(ClauseDefinition clause) {
         if (clause.action() != Action.INSERT) {
             return clause;
         }
         ClauseExpression condition = SourceRowMapper.requiringKey(clause.condition());
-        return new Definition(clause.match(), condition, clause.action(), clause.assignments());
+        return new ClauseDefinition(
+                clause.match(), condition, clause.action(), clause.assignments());
     }
 
     private static List<RowField> asFields(List<Input.Column> columns) {

@@ -1,6 +1,6 @@
 package io.flinkmerge.table.internal.clause;
 
-import io.flinkmerge.spec.ClauseExpression;
+import io.flinkmerge.internal.spec.ClauseExpression;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;

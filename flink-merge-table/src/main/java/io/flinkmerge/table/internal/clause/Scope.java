@@ -1,7 +1,7 @@
 package io.flinkmerge.table.internal.clause;
 
+import io.flinkmerge.internal.spec.ClauseDefinition.Match;
 import io.flinkmerge.internal.types.Names;
-import io.flinkmerge.spec.MergeClause.Match;
 
 import org.apache.flink.table.api.ValidationException;
 

@@ -1,8 +1,8 @@
 package io.flinkmerge.table.internal.clause;
 
-import io.flinkmerge.spec.ClauseExpression;
-import io.flinkmerge.spec.ClauseExpression.Evaluator;
-import io.flinkmerge.spec.ErrorPolicy;
+import io.flinkmerge.internal.spec.ClauseExpression;
+import io.flinkmerge.internal.spec.ClauseExpression.Evaluator;
+import io.flinkmerge.mode.ErrorPolicy;
 import io.flinkmerge.table.internal.clause.ValueFit.DoesNotFitException;
 
 import org.apache.flink.api.common.functions.OpenContext;

@@ -1,7 +1,7 @@
 package io.flinkmerge.table.internal.clause;
 
-import io.flinkmerge.spec.MergeClause.Action;
-import io.flinkmerge.spec.MergeClause.Match;
+import io.flinkmerge.internal.spec.ClauseDefinition.Action;
+import io.flinkmerge.internal.spec.ClauseDefinition.Match;
 import io.flinkmerge.table.internal.clause.StatementText.Relation;
 
 import java.util.ArrayList;

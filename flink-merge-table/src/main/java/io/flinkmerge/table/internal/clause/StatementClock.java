@@ -1,6 +1,6 @@
 package io.flinkmerge.table.internal.clause;
 
-import io.flinkmerge.spec.ClauseExpression.Evaluator;
+import io.flinkmerge.internal.spec.ClauseExpression.Evaluator;
 
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;

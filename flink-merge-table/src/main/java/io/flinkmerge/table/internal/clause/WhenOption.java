@@ -1,8 +1,8 @@
 package io.flinkmerge.table.internal.clause;
 
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.MergeClause;
-import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.ClauseDefinition;
+import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.table.internal.clause.ClauseBinder.Star;
 
 import org.apache.flink.configuration.ReadableConfig;
@@ -31,8 +31,8 @@ public final class WhenOption {
      * @param table the specification without clauses
      * @throws ValidationException with the line and column of the mistake
      */
-    public static List<MergeClause> compile(
-            String text, MergeSpec table, ReadableConfig session, ClassLoader classLoader) {
+    public static List<ClauseDefinition> compile(
+            String text, CheckedSpec table, ReadableConfig session, ClassLoader classLoader) {
         List<ClauseText> clauses = Splitter.clauses(new SqlText("option 'merge.when'", text));
         RowType stored =
                 new RowType(
@@ -62,9 +62,7 @@ public final class WhenOption {
                         keySources,
                         names(table.comparisonColumns()),
                         Star.MERGES_SUPPLIED)
-                .bind(clauses).stream()
-                        .map(clause -> MergeClause.of(clause.compile(compiler)))
-                        .toList();
+                .bind(clauses).stream().map(clause -> clause.compile(compiler)).toList();
     }
 
     private static List<String> names(List<Column> columns) {

@@ -2,11 +2,11 @@ package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.operator.MergeTopology;
 import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.JobRules;
 import io.flinkmerge.internal.types.Names;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.JobRules;
-import io.flinkmerge.spec.MergeSpec;
-import io.flinkmerge.spec.OutputMode;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
 
@@ -34,7 +34,7 @@ public record MergeTable(
         ObjectIdentifier identifier,
         List<String> columnNames,
         Map<String, String> options,
-        MergeSpec spec,
+        CheckedSpec spec,
         String uid,
         @Nullable Integer parallelism,
         PreloadMode preload,
@@ -47,7 +47,7 @@ public record MergeTable(
     }
 
     /** As {@link #of(DynamicTableFactory.Context)}, with a specification that is already built. */
-    static MergeTable of(DynamicTableFactory.Context context, MergeSpec spec) {
+    static MergeTable of(DynamicTableFactory.Context context, CheckedSpec spec) {
         ResolvedCatalogTable table = context.getCatalogTable();
         TableOptions options = new TableOptions(table.getOptions());
         ObjectIdentifier identifier = context.getObjectIdentifier();

@@ -1,11 +1,11 @@
 package io.flinkmerge.table.internal.connector;
 
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.JobRules;
 import io.flinkmerge.internal.types.Names;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.JobRules;
-import io.flinkmerge.spec.MergeSpec;
-import io.flinkmerge.spec.Ordering;
-import io.flinkmerge.spec.OutputMode;
+import io.flinkmerge.mode.Ordering;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.delegate.DelegatedScan;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
@@ -92,7 +92,7 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
     }
 
     private static DynamicTableSource mergeOnRead(Context context, MergeTable table) {
-        MergeSpec spec = table.spec();
+        CheckedSpec spec = table.spec();
         refuseWithoutTarget(
                 table,
                 MergeOptions.WRITE_COLUMNS,

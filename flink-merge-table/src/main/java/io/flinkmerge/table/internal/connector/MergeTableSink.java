@@ -1,7 +1,7 @@
 package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.runtime.EventReader;
-import io.flinkmerge.spec.Column;
+import io.flinkmerge.internal.spec.Column;
 
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;

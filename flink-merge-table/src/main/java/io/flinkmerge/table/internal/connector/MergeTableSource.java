@@ -2,7 +2,7 @@ package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.operator.MergeTopology;
 import io.flinkmerge.internal.runtime.EventReader;
-import io.flinkmerge.spec.OutputMode;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.internal.delegate.DelegatedScan;
 import io.flinkmerge.table.internal.delegate.DelegatedSink;
 

@@ -1,12 +1,13 @@
 package io.flinkmerge.table.internal.connector;
 
-import io.flinkmerge.spec.BatchDuplicates;
-import io.flinkmerge.spec.ComparisonMode;
-import io.flinkmerge.spec.DeleteMode;
-import io.flinkmerge.spec.ErrorPolicy;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.mode.BatchDuplicates;
+import io.flinkmerge.mode.ComparisonMode;
+import io.flinkmerge.mode.DeleteMode;
+import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
-import io.flinkmerge.spec.Ordering;
 import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.table.MergeOptions;
@@ -24,7 +25,7 @@ final class SpecOptions {
 
     private SpecOptions() {}
 
-    static MergeSpec read(DynamicTableFactory.Context context) {
+    static CheckedSpec read(DynamicTableFactory.Context context) {
         ResolvedCatalogTable table = context.getCatalogTable();
         TableOptions options = new TableOptions(table.getOptions());
         DataType rowType =
@@ -38,11 +39,11 @@ final class SpecOptions {
                         text ->
                                 WhenOption.compile(
                                         text,
-                                        spec.build(),
+                                        spec.build().checked(),
                                         context.getConfiguration(),
                                         classLoader))
                 .ifPresent(clauses -> clauses.forEach(spec::when));
-        return spec.build();
+        return spec.build().checked();
     }
 
     /** Reads all but {@code merge.when}. */

@@ -1,9 +1,9 @@
 package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.runtime.EventReader;
+import io.flinkmerge.internal.spec.ClauseDefinition.Assignment;
+import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.types.ExternalValues;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.MergeClause.Assignment;
 
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;

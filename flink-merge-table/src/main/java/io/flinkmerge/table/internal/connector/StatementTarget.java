@@ -1,9 +1,9 @@
 package io.flinkmerge.table.internal.connector;
 
+import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.types.Names;
-import io.flinkmerge.spec.Column;
-import io.flinkmerge.spec.DeleteMode;
-import io.flinkmerge.spec.ErrorPolicy;
+import io.flinkmerge.mode.DeleteMode;
+import io.flinkmerge.mode.ErrorPolicy;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.clause.BoundStatement;

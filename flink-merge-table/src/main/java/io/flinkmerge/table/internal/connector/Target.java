@@ -2,9 +2,9 @@ package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.operator.MergeTopology;
 import io.flinkmerge.internal.runtime.EventReader;
+import io.flinkmerge.internal.spec.JobRules;
 import io.flinkmerge.internal.types.Names;
-import io.flinkmerge.spec.JobRules;
-import io.flinkmerge.spec.OutputMode;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.delegate.DelegatedSink;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;

@@ -1,8 +1,7 @@
 package io.flinkmerge.table.internal.clause;
 
-import io.flinkmerge.spec.ClauseExpression.Evaluator;
-import io.flinkmerge.spec.MergeClause;
-import io.flinkmerge.spec.MergeClause.Definition;
+import io.flinkmerge.internal.spec.ClauseDefinition;
+import io.flinkmerge.internal.spec.ClauseExpression.Evaluator;
 import io.flinkmerge.table.internal.clause.ClauseBinder.Star;
 
 import org.apache.flink.configuration.Configuration;
@@ -96,9 +95,9 @@ class ClauseExpressionsTest {
                 new ClauseBinder(RESOLVER, scope, Map.of(), List.of(), Star.COPIES)
                         .bind(Splitter.clauses(sql))
                         .get(0);
-        Definition shipped = InstantiationUtil.clone(clause.compile(compiler));
+        ClauseDefinition shipped = InstantiationUtil.clone(clause.compile(compiler));
         List<Evaluator> evaluators = new ArrayList<>();
-        for (MergeClause.Assignment assignment : shipped.assignments()) {
+        for (ClauseDefinition.Assignment assignment : shipped.assignments()) {
             evaluators.add(
                     assignment.value().open(SOURCE, new FunctionContext(null, LOADER, null)));
         }

@@ -1,5 +1,6 @@
 package io.flinkmerge.table.internal.connector;
 
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
@@ -63,9 +64,13 @@ class OptionsPageTest {
                                         DataTypes.FIELD("k", DataTypes.INT()),
                                         DataTypes.FIELD("v", DataTypes.STRING())))
                         .primaryKey("k");
-        MergeSpec spec = builder.build();
+        CheckedSpec spec = builder.build().checked();
         MergeStrategy json =
-                builder.strategy("v", MergeStrategy.mergeJson()).build().column("v").strategy();
+                builder.strategy("v", MergeStrategy.mergeJson())
+                        .build()
+                        .checked()
+                        .column("v")
+                        .strategy();
 
         assertThat(documented)
                 .containsEntry(

@@ -1,10 +1,9 @@
-package io.flinkmerge.spec;
+package io.flinkmerge.internal.spec;
 
-import io.flinkmerge.spec.Column.Role;
-import io.flinkmerge.spec.MergeClause.Action;
-import io.flinkmerge.spec.MergeClause.Assignment;
-import io.flinkmerge.spec.MergeClause.Definition;
-import io.flinkmerge.spec.MergeClause.Match;
+import io.flinkmerge.internal.spec.ClauseDefinition.Action;
+import io.flinkmerge.internal.spec.ClauseDefinition.Assignment;
+import io.flinkmerge.internal.spec.ClauseDefinition.Match;
+import io.flinkmerge.internal.spec.Column.Role;
 
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.RowType;
@@ -33,7 +32,7 @@ final class ClauseRules {
         }
         Set<Match> exhausted = EnumSet.noneOf(Match.class);
         for (int i = 0; i < settings.clauses.size(); i++) {
-            Definition clause = settings.clauses.get(i);
+            ClauseDefinition clause = settings.clauses.get(i);
             String name = clause.describe(i);
             if (exhausted.contains(clause.match())) {
                 throw refusal(
@@ -49,7 +48,7 @@ final class ClauseRules {
         }
     }
 
-    private static void checkAction(String name, Definition clause) {
+    private static void checkAction(String name, ClauseDefinition clause) {
         Set<Action> allowed =
                 switch (clause.match()) {
                     case MATCHED -> EnumSet.of(Action.UPDATE_ALL, Action.UPDATE, Action.DELETE);
@@ -63,7 +62,7 @@ final class ClauseRules {
     }
 
     private static void checkAssignments(
-            String name, Definition clause, RowType schema, List<Column> columns) {
+            String name, ClauseDefinition clause, RowType schema, List<Column> columns) {
         Set<String> assigned = new HashSet<>();
         for (Assignment assignment : clause.assignments()) {
             String column = assignment.column();

@@ -1,8 +1,7 @@
-package io.flinkmerge.spec;
+package io.flinkmerge.internal.spec;
 
 import io.flinkmerge.strategy.MergeStrategy;
 
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
 import org.jspecify.annotations.Nullable;
@@ -17,7 +16,6 @@ import java.io.Serializable;
  * @param strategy how it merges, which matters for {@link Role#VALUE} only
  * @param family the family that it belongs to or versions
  */
-@Internal
 public record Column(
         String name,
         int position,

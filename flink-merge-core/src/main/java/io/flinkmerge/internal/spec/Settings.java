@@ -1,5 +1,10 @@
-package io.flinkmerge.spec;
+package io.flinkmerge.internal.spec;
 
+import io.flinkmerge.mode.BatchDuplicates;
+import io.flinkmerge.mode.ComparisonMode;
+import io.flinkmerge.mode.DeleteMode;
+import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;
 
@@ -14,10 +19,10 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * What a builder has been told, unchecked. A {@link MergeSpec} holds a private copy, which nothing
- * changes. The constants are the SQL options, by which messages name each setting.
+ * What a builder has been told, unchecked. A {@link CheckedSpec} holds a private copy, which
+ * nothing changes. The constants are the SQL options, by which messages name each setting.
  */
-final class Settings implements Serializable {
+public final class Settings implements Serializable {
 
     private static final long serialVersionUID = 1L;
 
@@ -41,39 +46,39 @@ final class Settings implements Serializable {
     static final String EVENT_COLUMNS = "merge.event-columns";
     static final String MAX_ROW_SIZE = "merge.max-row-size";
 
-    final DataType externalRowType;
-    final RowType schema;
-    List<String> primaryKey = List.of();
-    List<Named<MergeStrategy>> strategies = List.of();
-    MergeStrategy defaultStrategy = MergeStrategy.overwrite();
-    ErrorPolicy errorPolicy = ErrorPolicy.KEEP_INCOMING;
-    JsonMode jsonMode = JsonMode.APPEND;
-    @Nullable String suppliedColumn;
-    @Nullable List<String> updateColumns;
-    List<Family> families = List.of();
-    boolean coalesced;
-    List<String> comparisonColumns = List.of();
-    ComparisonMode comparisonMode = ComparisonMode.TUPLE;
-    Ordering ordering = Ordering.ARRIVAL;
-    BatchDuplicates batchDuplicates = BatchDuplicates.MERGE;
-    @Nullable String deleteColumn;
-    @Nullable DeleteMode deleteMode;
-    @Nullable Duration stateTtl;
-    List<Named<String>> defaultValues = List.of();
-    boolean typeDefaults;
-    Duration flushInterval = Duration.ZERO;
-    @Nullable List<String> writeColumns;
-    List<MergeClause.Definition> clauses = List.of();
-    List<String> eventColumns = List.of();
-    @Nullable ClauseExpression matchCondition;
-    boolean statement;
-    MemorySize maxRowSize = MemorySize.ofMebiBytes(16);
-    MemorySize cacheSize = MemorySize.ofMebiBytes(64);
+    public final DataType externalRowType;
+    public final RowType schema;
+    public List<String> primaryKey = List.of();
+    public List<Named<MergeStrategy>> strategies = List.of();
+    public MergeStrategy defaultStrategy = MergeStrategy.overwrite();
+    public ErrorPolicy errorPolicy = ErrorPolicy.KEEP_INCOMING;
+    public JsonMode jsonMode = JsonMode.APPEND;
+    public @Nullable String suppliedColumn;
+    public @Nullable List<String> updateColumns;
+    public List<Family> families = List.of();
+    public boolean coalesced;
+    public List<String> comparisonColumns = List.of();
+    public ComparisonMode comparisonMode = ComparisonMode.TUPLE;
+    public Ordering ordering = Ordering.ARRIVAL;
+    public BatchDuplicates batchDuplicates = BatchDuplicates.MERGE;
+    public @Nullable String deleteColumn;
+    public @Nullable DeleteMode deleteMode;
+    public @Nullable Duration stateTtl;
+    public List<Named<String>> defaultValues = List.of();
+    public boolean typeDefaults;
+    public Duration flushInterval = Duration.ZERO;
+    public @Nullable List<String> writeColumns;
+    public List<ClauseDefinition> clauses = List.of();
+    public List<String> eventColumns = List.of();
+    public @Nullable ClauseExpression matchCondition;
+    public boolean statement;
+    public MemorySize maxRowSize = MemorySize.ofMebiBytes(16);
+    public MemorySize cacheSize = MemorySize.ofMebiBytes(64);
 
     /** A setting of one column. */
-    record Named<T>(String column, T value) implements Serializable {}
+    public record Named<T>(String column, T value) implements Serializable {}
 
-    Settings(DataType externalRowType) {
+    public Settings(DataType externalRowType) {
         this.externalRowType = externalRowType;
         this.schema = (RowType) externalRowType.getLogicalType();
     }

@@ -1,4 +1,4 @@
-package io.flinkmerge.spec;
+package io.flinkmerge.mode;
 
 import org.apache.flink.annotation.PublicEvolving;
 

@@ -1,12 +1,14 @@
-package io.flinkmerge.spec;
+package io.flinkmerge.internal.spec;
 
+import io.flinkmerge.internal.spec.ClauseDefinition.Action;
+import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.internal.types.DefaultValues;
 import io.flinkmerge.internal.types.Names;
-import io.flinkmerge.spec.Column.Role;
-import io.flinkmerge.spec.MergeClause.Action;
+import io.flinkmerge.mode.DeleteMode;
+import io.flinkmerge.mode.Ordering;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.strategy.MergeStrategy.Kind;
 
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.util.TimeUtils;
 
@@ -18,16 +20,15 @@ import java.util.List;
 import java.util.Objects;
 
 /** The rules that a specification must meet with the inputs and the output of one job. */
-@Internal
 public final class JobRules {
 
     private static final Logger LOG = LoggerFactory.getLogger(JobRules.class);
 
-    private final MergeSpec spec;
+    private final CheckedSpec spec;
     private final Settings settings;
     private final OutputMode output;
 
-    public JobRules(MergeSpec spec, OutputMode output) {
+    public JobRules(CheckedSpec spec, OutputMode output) {
         this.spec = spec;
         this.settings = spec.settings();
         this.output = output;

@@ -1,6 +1,5 @@
-package io.flinkmerge.spec;
+package io.flinkmerge.internal.spec;
 
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.types.logical.RowType;
@@ -10,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 import java.io.Serializable;
 
 /** A condition or an assigned value of a MERGE clause, on Flink's internal data structures. */
-@Internal
 public interface ClauseExpression extends Serializable {
 
     /** Prepares the expression for one subtask. Both rows will have the given schema. */

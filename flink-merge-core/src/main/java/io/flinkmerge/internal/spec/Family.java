@@ -1,6 +1,4 @@
-package io.flinkmerge.spec;
-
-import org.apache.flink.annotation.Internal;
+package io.flinkmerge.internal.spec;
 
 import java.io.Serializable;
 import java.util.List;
@@ -10,6 +8,5 @@ import java.util.List;
  *
  * @param comparisonColumns the family's own version; if empty it follows the table's
  */
-@Internal
 public record Family(String name, List<String> columns, List<String> comparisonColumns)
         implements Serializable {}

@@ -1,10 +1,12 @@
-package io.flinkmerge.spec;
+package io.flinkmerge.internal.spec;
 
+import io.flinkmerge.internal.spec.Column.Role;
+import io.flinkmerge.internal.spec.Settings.Named;
 import io.flinkmerge.internal.types.DefaultValues;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.internal.types.StoredTypes;
-import io.flinkmerge.spec.Column.Role;
-import io.flinkmerge.spec.Settings.Named;
+import io.flinkmerge.mode.ComparisonMode;
+import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.api.ValidationException;

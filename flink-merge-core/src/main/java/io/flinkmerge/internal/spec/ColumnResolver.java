@@ -1,9 +1,9 @@
-package io.flinkmerge.spec;
+package io.flinkmerge.internal.spec;
 
+import io.flinkmerge.internal.spec.Column.Role;
+import io.flinkmerge.internal.spec.Settings.Named;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.internal.types.StoredTypes;
-import io.flinkmerge.spec.Column.Role;
-import io.flinkmerge.spec.Settings.Named;
 import io.flinkmerge.strategy.CustomStrategy;
 import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;

@@ -1,0 +1,176 @@
+package io.flinkmerge.internal.spec;
+
+import io.flinkmerge.internal.spec.Column.Role;
+import io.flinkmerge.internal.types.DefaultValues;
+import io.flinkmerge.mode.BatchDuplicates;
+import io.flinkmerge.mode.ComparisonMode;
+import io.flinkmerge.mode.DeleteMode;
+import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.Ordering;
+
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** A specification that has met its rules, with its column names resolved. It is immutable. */
+public final class CheckedSpec implements Serializable {
+
+    private static final long serialVersionUID = 1L;
+
+    private final Settings settings;
+    private final List<Column> columns;
+
+    /**
+     * Checks a copy of the settings.
+     *
+     * @throws ValidationException naming the option, its value and the remedy
+     */
+    public CheckedSpec(Settings given) {
+        this.settings = given.copy();
+        this.columns = ColumnResolver.resolve(settings);
+        SpecRules.check(settings, columns);
+    }
+
+    /** The columns of events and rows. */
+    public RowType schema() {
+        return settings.schema;
+    }
+
+    /** The schema with the Java classes that its fields have in a {@code Row}. */
+    public DataType externalRowType() {
+        return settings.externalRowType;
+    }
+
+    public List<Column> columns() {
+        return columns;
+    }
+
+    public List<Column> columns(Role role) {
+        return columns.stream().filter(column -> column.is(role)).toList();
+    }
+
+    public List<Column> columns(List<String> names) {
+        return names.stream().map(this::column).toList();
+    }
+
+    public Column column(String name) {
+        return columns.get(settings.schema.getFieldIndex(name));
+    }
+
+    public List<Column> primaryKey() {
+        return columns(settings.primaryKey);
+    }
+
+    public List<Column> comparisonColumns() {
+        return columns(settings.comparisonColumns);
+    }
+
+    /** The columns that a target is sent, in the order of the schema. */
+    public List<Column> writtenColumns() {
+        List<String> chosen = settings.writeColumns;
+        return columns.stream()
+                .filter(column -> !column.is(Role.EVENT_ONLY))
+                .filter(c -> chosen == null || c.is(Role.KEY) || chosen.contains(c.name()))
+                .toList();
+    }
+
+    /** Whether an event may change this column of a row that exists. */
+    public boolean updates(Column column) {
+        return settings.updateColumns == null || settings.updateColumns.contains(column.name());
+    }
+
+    /** What replaces NULL on output, as an internal data structure. */
+    public @Nullable Object defaultValue(Column column) {
+        for (Settings.Named<String> given : settings.defaultValues) {
+            if (given.column().equals(column.name())) {
+                return DefaultValues.parse(column.type(), given.value());
+            }
+        }
+        boolean applies =
+                settings.typeDefaults && !column.is(Role.KEY) && !column.is(Role.EVENT_ONLY);
+        return applies ? DefaultValues.ofType(column.type()) : null;
+    }
+
+    public List<Family> families() {
+        return settings.families;
+    }
+
+    public Optional<Column> suppliedColumn() {
+        return Optional.ofNullable(settings.suppliedColumn).map(this::column);
+    }
+
+    public Optional<Column> deleteColumn() {
+        return Optional.ofNullable(settings.deleteColumn).map(this::column);
+    }
+
+    public ErrorPolicy errorPolicy() {
+        return settings.errorPolicy;
+    }
+
+    public boolean isCoalesced() {
+        return settings.coalesced;
+    }
+
+    public ComparisonMode comparisonMode() {
+        return settings.comparisonMode;
+    }
+
+    public Ordering ordering() {
+        return settings.ordering;
+    }
+
+    public BatchDuplicates batchDuplicates() {
+        return settings.batchDuplicates;
+    }
+
+    public DeleteMode deleteMode() {
+        return Objects.requireNonNullElse(settings.deleteMode, DeleteMode.DELETE_ROW);
+    }
+
+    public Optional<Duration> stateTtl() {
+        return Optional.ofNullable(settings.stateTtl);
+    }
+
+    public Duration flushInterval() {
+        return settings.flushInterval;
+    }
+
+    public List<ClauseDefinition> clauses() {
+        return settings.clauses;
+    }
+
+    /** Whether there is a NOT MATCHED BY SOURCE clause. */
+    public boolean actsOnUnmatchedRows() {
+        return settings.clauses.stream()
+                .anyMatch(c -> c.match() == ClauseDefinition.Match.NOT_MATCHED_BY_SOURCE);
+    }
+
+    public Optional<ClauseExpression> matchCondition() {
+        return Optional.ofNullable(settings.matchCondition);
+    }
+
+    public boolean isStatement() {
+        return settings.statement;
+    }
+
+    public MemorySize maxRowSize() {
+        return settings.maxRowSize;
+    }
+
+    public MemorySize cacheSize() {
+        return settings.cacheSize;
+    }
+
+    Settings settings() {
+        return settings;
+    }
+}
