@@ -7,8 +7,10 @@ import io.flinkmerge.table.testing.TestTable;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
+import org.apache.flink.util.ExceptionUtils;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 /** Runs the conformance cases of merge tables: on both backends, in batch mode, and on read. */
 class ConformanceITCase {
@@ -106,8 +108,9 @@ class ConformanceITCase {
             inserts.add(insert(sql, table, test, step));
         }
         if (test.has("error")) {
-            assertThatThrownBy(() -> sql.insert(inserts.get(0)))
-                    .rootCause()
+            Throwable failure = catchThrowable(() -> sql.insert(inserts.get(0)));
+            assertThat(ExceptionUtils.findThrowable(failure, cause -> cause.getCause() == null))
+                    .get(InstanceOfAssertFactories.THROWABLE)
                     .hasMessageContainingAll(
                             CaseTable.texts(test.get("error")).toArray(String[]::new));
             return;

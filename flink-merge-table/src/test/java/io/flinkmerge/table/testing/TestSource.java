@@ -46,7 +46,9 @@ record TestSource(Map<String, String> options, DataType type, int[] key)
                         DataType.getFieldNames(type)
                                 .indexOf(options.getOrDefault("time-column", "")),
                         context.createDataStructureConverter(type));
-        return SourceFunctionProvider.of(replay, !table().isOpen());
+        // Flink drops the watermarks of a source function that says it is bounded.
+        boolean bounded = !table().isOpen() && !options.containsKey("time-column");
+        return SourceFunctionProvider.of(replay, bounded);
     }
 
     @Override
