@@ -1,6 +1,8 @@
 package io.flinkmerge.internal.operator;
 
 import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.row.StoredRow;
+import io.flinkmerge.internal.state.StoredRowSerializer;
 
 import org.apache.flink.util.MathUtils;
 
@@ -12,7 +14,7 @@ import java.util.Arrays;
 final class CachedRow implements Comparable<CachedRow> {
 
     /** This object, its map node, two array headers and its slots in a table and a list. */
-    private static final int OVERHEAD = 128;
+    private static final int OVERHEAD = 136;
 
     /** Limits the number of tiny rows, each of which a checkpoint has to write. */
     private static final int MIN_SIZE = 256;
@@ -21,9 +23,13 @@ final class CachedRow implements Comparable<CachedRow> {
     private final int keyHash;
 
     /** Null if the key has no row. */
-    byte @Nullable [] cells;
+    private byte @Nullable [] cells;
 
-    long acceptedAt;
+    private long acceptedAt;
+
+    /** Kept here so that an eviction can weigh every row without touching its arrays. */
+    private int size;
+
     boolean dirty;
     byte uses;
 
@@ -36,9 +42,22 @@ final class CachedRow implements Comparable<CachedRow> {
         return new Key(keyBytes, keyHash);
     }
 
+    @Nullable StoredRow get(StoredRowSerializer serializer) {
+        return cells == null ? null : serializer.rowOf(cells, acceptedAt);
+    }
+
+    /** Returns by how much the size has grown. */
+    int set(@Nullable StoredRow row, StoredRowSerializer serializer) {
+        int before = size;
+        cells = row == null ? null : serializer.cellsOf(row);
+        acceptedAt = row == null ? StoredRow.UNTIMED : row.acceptedAt();
+        size = Math.max(MIN_SIZE, OVERHEAD + keyBytes.length + (cells == null ? 0 : cells.length));
+        return size - before;
+    }
+
     /** The bytes that it counts for. */
     int size() {
-        return Math.max(MIN_SIZE, OVERHEAD + keyBytes.length + (cells == null ? 0 : cells.length));
+        return size;
     }
 
     /** A key's hash is a checksum, whose low bits repeat among consecutive numbers. */

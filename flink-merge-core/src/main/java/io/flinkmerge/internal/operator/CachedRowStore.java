@@ -20,8 +20,8 @@ import static java.util.Objects.requireNonNull;
  * is evicted, or at the next checkpoint.
  *
  * <p>Rows are evicted in batches and written in the backend's key order, in which RocksDB takes
- * them far faster than at random. A general cache, which evicts one row at a time, cannot do that,
- * and Caffeine's bookkeeping cost as much on uniform keys as its hits saved.
+ * them faster than at random. A general cache such as Caffeine evicts one row at a time, and takes
+ * nearly twice the heap for its own objects.
  */
 final class CachedRowStore implements RowStore {
 
@@ -55,22 +55,19 @@ final class CachedRowStore implements RowStore {
         CachedRow row = byKey.putIfAbsent(fresh, fresh);
         if (row == null) {
             row = fresh;
-            fill(row, state.get(key));
-            size += row.size();
+            size += row.set(state.get(key), serializer);
             byAdmission.add(row);
             policy.admitted(row);
         }
         policy.used(row);
         lastRead = row;
-        return stored(row);
+        return row.get(serializer);
     }
 
     @Override
     public void update(Key key, @Nullable StoredRow stored) {
         CachedRow row = requireNonNull(lastRead);
-        size -= row.size();
-        fill(row, stored);
-        size += row.size();
+        size += row.set(stored, serializer);
         row.dirty = true;
     }
 
@@ -106,17 +103,8 @@ final class CachedRowStore implements RowStore {
         }
         writes.sort(Comparator.comparingLong(Write::order));
         for (Write write : writes) {
-            state.update(write.row().key(), stored(write.row()));
+            state.update(write.row().key(), write.row().get(serializer));
             write.row().dirty = false;
         }
-    }
-
-    private void fill(CachedRow row, @Nullable StoredRow stored) {
-        row.cells = stored == null ? null : serializer.cellsOf(stored);
-        row.acceptedAt = stored == null ? StoredRow.UNTIMED : stored.acceptedAt();
-    }
-
-    private @Nullable StoredRow stored(CachedRow row) {
-        return row.cells == null ? null : serializer.rowOf(row.cells, row.acceptedAt);
     }
 }

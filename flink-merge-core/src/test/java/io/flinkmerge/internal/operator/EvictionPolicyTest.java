@@ -1,6 +1,8 @@
 package io.flinkmerge.internal.operator;
 
 import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.row.Layout;
+import io.flinkmerge.internal.state.StoredRowSerializer;
 
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +54,7 @@ class EvictionPolicyTest {
         boolean hit = cached.containsKey(key);
         if (!hit) {
             CachedRow row = new CachedRow(new Key(new byte[0], key));
+            row.set(null, new StoredRowSerializer(new Layout(List.of())));
             cached.put(key, row);
             rows.add(row);
             policy.admitted(row);
