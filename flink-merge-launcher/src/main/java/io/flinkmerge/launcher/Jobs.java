@@ -24,7 +24,11 @@ import java.util.concurrent.TimeoutException;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.joining;
 
-/** Follows a session's INSERT jobs: shows their progress, and sums each up when it ends. */
+/**
+ * Follows a session's INSERT jobs: shows their progress, and sums each up when it ends.
+ *
+ * <p>Uses Flink's internal API: the cluster's {@link JobResult} and {@link JobStatusMessage}.
+ */
 final class Jobs {
     private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
     private static final Duration REDRAW_INTERVAL = Duration.ofMillis(200);

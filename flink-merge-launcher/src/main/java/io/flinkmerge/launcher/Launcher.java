@@ -17,7 +17,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 
-/** Starts the cluster, and opens a session on it for each script or for the prompt. */
+/**
+ * Starts the cluster, and opens a session on it for each script or for the prompt.
+ *
+ * <p>Uses Flink's internal API: the SQL client's {@link TerminalUtils} and its options.
+ */
 final class Launcher implements AutoCloseable {
     private static final String DASHBOARD_PORTS = "8081-8181";
 

@@ -10,7 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Finds the part of a chain of exceptions that tells a user what went wrong. */
+/**
+ * Finds the part of a chain of exceptions that tells a user what went wrong.
+ *
+ * <p>Uses Flink's internal API: {@link SerializedThrowable}, in which a job's failure arrives.
+ */
 final class RootCause {
     /** After a syntax error the parser lists what may come next: often hundreds of keywords. */
     private static final Pattern LONG_EXPECTATIONS =

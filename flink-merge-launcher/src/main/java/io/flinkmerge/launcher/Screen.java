@@ -7,7 +7,11 @@ import org.jline.terminal.Terminal;
 import java.io.PrintStream;
 import java.nio.file.Path;
 
-/** Where the launcher prints: results to standard output, and all else to standard error. */
+/**
+ * Where the launcher prints: results to standard output, and all else to standard error.
+ *
+ * <p>Uses Flink's internal API: the SQL client's {@link TerminalUtils}.
+ */
 final class Screen {
     private final PrintStream out;
     private final PrintStream err;

@@ -54,20 +54,16 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
     StreamingMergeOperator(
             StreamOperatorParameters<T> parameters, MergeOperatorFactory<T> factory) {
         super(parameters, factory);
-
         this.watermarks = new InputWatermarks(eventInputs);
-
         this.partitioning = factory.partitioning();
         this.checkpointing =
                 MergeOperatorFactory.isCheckpointing(
                         parameters.getContainingTask().getJobConfiguration());
-
         this.ordersByWatermark = spec.ordering() == Ordering.WATERMARK;
     }
 
     @Override
     public void initializeState(StateInitializationContext context) {
-
         // Only the older base class of operators does this itself.
         getRuntimeContext().setKeyedStateStore(context.getKeyedStateStore());
     }
