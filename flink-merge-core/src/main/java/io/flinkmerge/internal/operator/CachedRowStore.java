@@ -38,6 +38,7 @@ final class CachedRowStore implements RowStore {
     private final EvictionPolicy policy = new EvictionPolicy();
     private long capacity;
     private long size;
+    private long misses;
     private @Nullable CachedRow lastRead;
 
     CachedRowStore(
@@ -54,6 +55,7 @@ final class CachedRowStore implements RowStore {
         CachedRow fresh = new CachedRow(key);
         CachedRow row = byKey.putIfAbsent(fresh, fresh);
         if (row == null) {
+            misses++;
             row = fresh;
             size += row.set(state.get(key), serializer);
             byAdmission.add(row);
@@ -69,6 +71,11 @@ final class CachedRowStore implements RowStore {
         CachedRow row = requireNonNull(lastRead);
         size += row.set(stored, serializer);
         row.dirty = true;
+    }
+
+    @Override
+    public long misses() {
+        return misses;
     }
 
     @Override

@@ -23,6 +23,10 @@ final class HeapBudget {
         this.step = total / STEPS;
     }
 
+    long total() {
+        return total;
+    }
+
     /** Counts bytes that were taken, or if negative, given back. */
     void add(long bytes) throws IOException {
         used += bytes;

@@ -15,6 +15,11 @@ interface RowStore {
     /** Replaces the row that was last read; null removes it. */
     void update(Key key, @Nullable StoredRow row) throws IOException;
 
+    /** How many reads a cache has had to pass on to the state backend. */
+    default long misses() {
+        return 0;
+    }
+
     /** Writes to the state backend all that it does not hold yet. */
     default void flush() throws IOException {}
 

@@ -42,6 +42,7 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
     private StateRowStore state;
     private RowStore rows;
     private HeapBudget budget;
+    private EventBatcher batcher;
     private WaitingEvents waiting;
     private HeldOutput<T> held;
     private PreloadGate gate;
@@ -84,6 +85,7 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
                         : new CachedRowStore(state, backend, updater.serializer(), cacheSize);
         budget = new HeapBudget(rows, cacheSize);
         held = new HeldOutput<>(spec, out, budget, processingTimeService);
+        batcher = new EventBatcher(rows, backend, budget, processingTimeService, this::apply);
         waiting = new WaitingEvents(spec, backend, budget, event -> apply(event, event.time()));
         gate = new PreloadGate(backend, mergeMetrics, checkpointing);
         boolean restored = partitioning.claim(backend);
@@ -112,7 +114,7 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
             advance();
         }
         if (flowing && event.time() <= releasedTime()) {
-            apply(event, timestamp);
+            batcher.add(event, timestamp);
         } else {
             waiting.add(event);
         }
@@ -165,6 +167,7 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
 
     @Override
     public void prepareSnapshotPreBarrier(long checkpointId) throws IOException {
+        batcher.flush();
         held.flush();
     }
 
@@ -204,6 +207,7 @@ final class StreamingMergeOperator<T> extends MergeOperator<T> {
             idle = false;
             output.emitWatermarkStatus(WatermarkStatus.ACTIVE);
         }
+        batcher.flush();
         waiting.releaseUpTo(releasedTime());
         held.emitWatermark(watermarks.combined());
         if (!idle && watermarks.isIdle()) {
