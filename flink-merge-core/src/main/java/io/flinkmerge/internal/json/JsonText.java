@@ -72,17 +72,24 @@ final class JsonText {
         return position;
     }
 
-    static boolean isAsciiWithoutEscapes(byte[] text, int start, int end) {
-        long found = 0;
+    /** Steps over printable ASCII, up to a quote, a backslash or the end. */
+    static int plainEnd(byte[] text, int start, int end) {
         int position = start;
         for (; position <= end - Long.BYTES; position += Long.BYTES) {
             long word = (long) WORDS.get(text, position);
-            found |= (word & HIGH_BITS) | mark(word, '\\');
+            long unprintable = ((word - LOW_BITS * ' ') | word) & HIGH_BITS;
+            long found = unprintable | mark(word, '"') | mark(word, '\\');
+            if (found != 0) {
+                return position + (Long.numberOfTrailingZeros(found) >>> 3);
+            }
         }
-        while (position < end && text[position] >= 0 && text[position] != '\\') {
+        while (position < end
+                && text[position] >= ' '
+                && text[position] != '"'
+                && text[position] != '\\') {
             position++;
         }
-        return found == 0 && position == end;
+        return position;
     }
 
     /**

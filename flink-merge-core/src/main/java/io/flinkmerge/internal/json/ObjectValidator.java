@@ -1,137 +1,187 @@
 package io.flinkmerge.internal.json;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
-import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.util.JsonRecyclerPools;
-import org.jspecify.annotations.Nullable;
-
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
-import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * Decides whether bytes are exactly one JSON object in UTF-8.
+ * Decides whether bytes are exactly one JSON object in UTF-8, by the grammar of RFC 8259.
  *
- * <p>Jackson checks the grammar and the JDK checks the encoding. One parser reads successive texts
- * as a stream of objects, which spares setting it up and lets it recognise keys that it has seen.
- * It is dropped after a fixed number of bytes, with its buffers and its table of keys, so that
- * neither huge texts nor colliding keys can weigh on it. It is never closed, as that would hand its
- * keys on to the shared factory.
+ * <p>Jackson takes longer to check a small patch than the merge takes to apply it. It also lets
+ * some invalid UTF-8 pass, and refuses an escaped lone surrogate in a key.
  */
 final class ObjectValidator {
+
     private static final int MAX_DEPTH = 1_000;
+    private static final byte[] NO_TEXT = {};
 
-    private static final int BYTES_PER_PARSER = 64 * 1024;
-
-    private static final JsonFactory SHORT_TEXTS = factory().build();
-    private static final JsonFactory LONG_TEXTS =
-            factory().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
-
-    private final Feed feed = new Feed();
-    private final CharsetDecoder utf8 = StandardCharsets.UTF_8.newDecoder();
+    private final CharsetDecoder utf8 = UTF_8.newDecoder();
     private final CharBuffer decoded = CharBuffer.allocate(1024);
 
-    private @Nullable JsonParser parser;
-    private int bytesLeftForParser;
-
+    private byte[] text = NO_TEXT;
+    private int position;
+    private int end;
+    private boolean ascii;
+    private boolean tooDeep;
     private String problem = "";
 
-    boolean accepts(byte[] text, int offset, int length) {
-        int end = offset + length;
-        int start = JsonText.contentStart(text, offset, end);
-        while (end > start && JsonText.isWhiteSpace(text[end - 1])) {
-            end--;
-        }
-        if (start == end || text[start] != '{') {
-            return refuse("no JSON object starts", start - offset);
-        }
-        feed.open(text, start, end);
-        boolean wellFormed = isWellFormed(start - offset, end - start);
-        feed.close();
-        if (!wellFormed || bytesLeftForParser < 0) {
-            parser = null;
-        }
-        return wellFormed && (feed.isPlain() || isUtf8(text, offset, length));
+    boolean accepts(byte[] source, int offset, int length) {
+        text = source;
+        end = offset + length;
+        position = JsonText.contentStart(source, offset, end);
+        ascii = true;
+        tooDeep = false;
+        boolean valid = isOneObject(offset) && (ascii || isUtf8(offset));
+        text = NO_TEXT;
+        return valid;
     }
 
     String problem() {
         return problem;
     }
 
-    private boolean isWellFormed(int position, int length) {
-        try {
-            if (parser == null || length > bytesLeftForParser) {
-                parser = (length > BYTES_PER_PARSER ? LONG_TEXTS : SHORT_TEXTS).createParser(feed);
-                bytesLeftForParser = BYTES_PER_PARSER;
+    private boolean isOneObject(int offset) {
+        if (peek() != '{') {
+            return refuse("no JSON object starts", offset);
+        } else if (skipValue(0)) {
+            skipWhiteSpace();
+            return position == end || refuse("text follows the object", offset);
+        } else if (tooDeep) {
+            return refuse("nesting exceeds " + MAX_DEPTH + " levels", offset);
+        }
+        return refuse(position == end ? "the object is cut off" : "malformed JSON", offset);
+    }
+
+    /** Like the methods below, it returns false at the first byte that the grammar forbids. */
+    private boolean skipValue(int depth) {
+        return switch (skipWhiteSpace()) {
+            case '{' -> skipContainer('}', depth + 1);
+            case '[' -> skipContainer(']', depth + 1);
+            case '"' -> skipString();
+            case 't' -> skip("true");
+            case 'f' -> skip("false");
+            case 'n' -> skip("null");
+            default -> skipNumber();
+        };
+    }
+
+    private boolean skipContainer(char closing, int depth) {
+        if (depth > MAX_DEPTH) {
+            tooDeep = true;
+            return false;
+        }
+        position++;
+        if (skipWhiteSpace() != closing) {
+            do {
+                if ((closing == '}' && !skipKey()) || !skipValue(depth)) {
+                    return false;
+                }
+            } while (skipWhiteSpace() == ',' && skip(','));
+        }
+        return skip(closing);
+    }
+
+    private boolean skipKey() {
+        return skipWhiteSpace() == '"' && skipString() && skipWhiteSpace() == ':' && skip(':');
+    }
+
+    private boolean skipString() {
+        position++;
+        while (true) {
+            position = JsonText.plainEnd(text, position, end);
+            if (peek() < 0) {
+                ascii = false;
+                position++;
+            } else if (!skip('\\')) {
+                return skip('"');
+            } else if (!skipEscaped()) {
+                return false;
             }
-            bytesLeftForParser -= length;
-            return readsOneObject(parser, position, length);
-        } catch (IOException e) {
-            throw new IllegalStateException("Could not set up a JSON parser.", e);
         }
     }
 
-    private boolean readsOneObject(JsonParser parser, int position, int length) {
-        long origin = bytesRead(parser);
-        String cause;
-        try {
-            parser.nextToken();
-            parser.skipChildren();
-            if (bytesRead(parser) - origin == length) {
-                return true;
-            }
-            cause = "text follows the object";
-        } catch (StreamConstraintsException e) {
-            cause = "nesting exceeds " + MAX_DEPTH + " levels";
-        } catch (IOException e) {
-            // Jackson's message quotes the text, which must stay out of logs.
-            cause = feed.ranDry() ? "the object is cut off" : "malformed JSON";
+    private boolean skipEscaped() {
+        if (!skip('u')) {
+            return skipIf("\"\\/bfnrt".indexOf(peek()) >= 0);
         }
-        return refuse(cause, position + Math.min(length, bytesRead(parser) - origin));
+        for (int digit = 0; digit < 4; digit++) {
+            if (!skipIf(HexFormat.isHexDigit(Byte.toUnsignedInt(peek())))) {
+                return false;
+            }
+        }
+        return true;
     }
 
-    private static long bytesRead(JsonParser parser) {
-        // A parser counts either bytes or characters, and those of the feed are the same.
-        JsonLocation location = parser.currentLocation();
-        return Math.max(location.getByteOffset(), location.getCharOffset());
+    private boolean skipNumber() {
+        skip('-');
+        if (!(skip('0') || skipDigits()) || (skip('.') && !skipDigits())) {
+            return false;
+        }
+        if (skip('e') || skip('E')) {
+            skipIf(peek() == '+' || peek() == '-');
+            return skipDigits();
+        }
+        return true;
     }
 
-    private boolean isUtf8(byte[] text, int offset, int length) {
-        ByteBuffer bytes = ByteBuffer.wrap(text, offset, length);
+    private boolean skipDigits() {
+        int start = position;
+        while (peek() >= '0' && peek() <= '9') {
+            position++;
+        }
+        return position > start;
+    }
+
+    private boolean skip(String word) {
+        for (int i = 0; i < word.length(); i++) {
+            if (!skip(word.charAt(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean skip(char expected) {
+        return skipIf(peek() == expected);
+    }
+
+    private boolean skipIf(boolean allowed) {
+        if (allowed) {
+            position++;
+        }
+        return allowed;
+    }
+
+    /** Returns the byte after it. */
+    private byte skipWhiteSpace() {
+        while (JsonText.isWhiteSpace(peek())) {
+            position++;
+        }
+        return peek();
+    }
+
+    /** The end reads as a zero byte, which JSON allows nowhere. */
+    private byte peek() {
+        return position < end ? text[position] : 0;
+    }
+
+    private boolean isUtf8(int offset) {
+        ByteBuffer bytes = ByteBuffer.wrap(text, offset, end - offset);
         utf8.reset();
         CoderResult result;
         do {
             result = utf8.decode(bytes, decoded.clear(), true);
         } while (result.isOverflow());
-        return !result.isError() || refuse("invalid UTF-8", bytes.position() - offset);
+        position = bytes.position();
+        return !result.isError() || refuse("invalid UTF-8", offset);
     }
 
-    private boolean refuse(String cause, long position) {
-        problem = cause + " at byte " + position;
+    private boolean refuse(String cause, int offset) {
+        problem = cause + " at byte " + (position - offset);
         return false;
-    }
-
-    private static JsonFactoryBuilder factory() {
-        return new JsonFactoryBuilder()
-                .disable(JsonFactory.Feature.CHARSET_DETECTION)
-                .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-                .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
-                .recyclerPool(JsonRecyclerPools.nonRecyclingPool())
-                .streamReadConstraints(
-                        StreamReadConstraints.builder()
-                                .maxNestingDepth(MAX_DEPTH)
-                                .maxNameLength(Integer.MAX_VALUE)
-                                .maxNumberLength(Integer.MAX_VALUE)
-                                .maxStringLength(Integer.MAX_VALUE)
-                                .maxDocumentLength(-1)
-                                .maxTokenCount(-1)
-                                .build());
     }
 }

@@ -6,6 +6,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.concurrent.FutureTask;
 import java.util.function.IntFunction;
@@ -87,12 +88,12 @@ class JsonMergerTest {
                     [{}]              | no JSON object starts at byte 0
                     null              | no JSON object starts at byte 0
                     {}{}              | text follows the object at byte 2
-                    ' {"a":1} secret' | text follows the object at byte 8
+                    ' {"a":1} secret' | text follows the object at byte 9
                     {"a":"secret      | the object is cut off at byte 12
                     {"a":{}           | the object is cut off at byte 7
-                    {"a":1,}          | malformed JSON at byte 8
+                    {"a":1,}          | malformed JSON at byte 7
                     {"a":01}          | malformed JSON at byte 6
-                    {"a":"\\x"}       | malformed JSON at byte 8
+                    {"a":"\\x"}       | malformed JSON at byte 7
                     """)
     void textThatIsNotOneObjectIsRefusedWithItsCause(String text, String problem) {
         JsonMerger merger = JsonMerger.append();
@@ -116,18 +117,18 @@ class JsonMergerTest {
         assertThat(merger.problem()).isEqualTo("invalid UTF-8 at byte 10006");
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {10, 7_990, 40_000, 70_000})
-    void oneMergerJudgesManyTextsOfAnyLengthAlike(int length) {
-        JsonMerger merger = JsonMerger.append();
-        for (int i = 0; i < 20; i++) {
-            byte[] text = utf8("{\"\\ud83dé" + "k".repeat(length + i) + "\":1}");
-            assertThat(Stored.load(merger, text)).isTrue();
-            assertThat(Stored.resultOf(merger).document()).isEqualTo(text);
-            if (i % 10 == 9) {
-                assertThat(Stored.load(merger, Stored.join(text, utf8(" "), text))).isFalse();
-                assertThat(merger.problem())
-                        .isEqualTo("text follows the object at byte " + text.length);
+    @Test
+    void anyByteAtAnyPlaceIsJudgedAsJacksonJudgesIt() {
+        byte[] text =
+                utf8(
+                        "{\"key of 2 words\" : [true,false,null,-0.5e+1,10,{}],"
+                                + "\"\\ud83dé\":\"\\n\"}");
+        for (int place = 0; place < text.length; place++) {
+            new TreeComparison(Mode.APPEND).load(Arrays.copyOf(text, place));
+            for (int value = 0; value <= 0xFF; value++) {
+                byte[] changed = text.clone();
+                changed[place] = (byte) value;
+                new TreeComparison(Mode.APPEND).load(changed);
             }
         }
     }
