@@ -1,4 +1,8 @@
-/** The merge for the DataStream API. Start at {@link io.flinkmerge.datastream.Merge}. */
+/**
+ * The merge for the DataStream API. Start at {@link io.flinkmerge.datastream.Merge}.
+ *
+ * @serial exclude
+ */
 @NullMarked
 package io.flinkmerge.datastream;
 

@@ -62,6 +62,11 @@ public final class MergeSpec implements Serializable {
         return checked.schema();
     }
 
+    /**
+     * What the operators run on.
+     *
+     * @hidden
+     */
     @Internal
     public CheckedSpec checked() {
         return checked;

@@ -186,7 +186,11 @@ public final class MergeSpecBuilder {
         return when(clause.definition());
     }
 
-    /** Adds a clause that was compiled from SQL. */
+    /**
+     * Adds a clause that was compiled from SQL.
+     *
+     * @hidden
+     */
     @Internal
     public MergeSpecBuilder when(ClauseDefinition clause) {
         settings.clauses = plus(settings.clauses, clause);
@@ -211,7 +215,11 @@ public final class MergeSpecBuilder {
         return this;
     }
 
-    /** {@code merge.write-columns}: the columns, beside the key, that a JDBC target is sent. */
+    /**
+     * {@code merge.write-columns}: the columns, beside the key, that a JDBC target is sent.
+     *
+     * @hidden
+     */
     @Internal
     public MergeSpecBuilder writeColumns(String... columns) {
         settings.writeColumns = names(List.of(columns));
@@ -223,6 +231,7 @@ public final class MergeSpecBuilder {
      * as it was.
      *
      * @param matchCondition what ON asks beyond equal keys, if anything
+     * @hidden
      */
     @Internal
     public MergeSpecBuilder asStatement(@Nullable ClauseExpression matchCondition) {

@@ -1,4 +1,8 @@
-/** The specification of a merge, which SQL options and the Java builder both produce. */
+/**
+ * The specification of a merge, which SQL options and the Java builder both produce.
+ *
+ * @serial exclude
+ */
 @NullMarked
 package io.flinkmerge.spec;
 

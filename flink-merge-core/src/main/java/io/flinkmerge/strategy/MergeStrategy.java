@@ -23,7 +23,11 @@ public final class MergeStrategy implements Serializable {
 
     private static final long serialVersionUID = 1L;
 
-    /** The built-in strategies by their names in SQL, and a mark for all others. */
+    /**
+     * The built-in strategies by their names in SQL, and a mark for all others.
+     *
+     * @hidden
+     */
     @Internal
     public enum Kind {
         OVERWRITE,
@@ -109,18 +113,31 @@ public final class MergeStrategy implements Serializable {
         return new MergeStrategy(Kind.CUSTOM, requireNonNull(strategy));
     }
 
-    /** Reads the value of an option, such as {@code APPEND(10)}. */
+    /**
+     * Reads the value of an option, such as {@code APPEND(10)}.
+     *
+     * @hidden
+     */
     @Internal
     public static MergeStrategy parse(String option, String text, ClassLoader classLoader) {
         return StrategyNames.parse(option, text, classLoader);
     }
 
+    /**
+     * Which strategy this is.
+     *
+     * @hidden
+     */
     @Internal
     public Kind kind() {
         return kind;
     }
 
-    /** The limit, JSON mode or custom strategy, if this strategy has one of that class. */
+    /**
+     * The limit, JSON mode or custom strategy, if this strategy has one of that class.
+     *
+     * @hidden
+     */
     @Internal
     public <A> Optional<A> argument(Class<A> type) {
         return Optional.ofNullable(argument).filter(type::isInstance).map(type::cast);

@@ -1,4 +1,8 @@
-/** How one column combines its stored value with an incoming one. */
+/**
+ * How one column combines its stored value with an incoming one.
+ *
+ * @serial exclude
+ */
 @NullMarked
 package io.flinkmerge.strategy;
 
