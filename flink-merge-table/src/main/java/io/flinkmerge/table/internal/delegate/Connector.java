@@ -126,7 +126,7 @@ record Connector(
         if (factory == null) {
             throw new ValidationException(
                     String.format(
-                            "Option '%sconnector' is '%s', a connector that cannot be %s.",
+                            "Option '%sconnector' is '%s', a connector that cannot be %s. Choose one that can.",
                             prefix, name, use));
         }
         return factory;

@@ -68,7 +68,7 @@ public final class DelegatedScan {
         }
         throw new ValidationException(
                 String.format(
-                        "Option '%sconnector' is '%s', a connector that cannot be scanned.",
+                        "Option '%sconnector' is '%s', a connector that cannot be scanned. Choose one that can.",
                         connector.prefix(), connector.name()));
     }
 
