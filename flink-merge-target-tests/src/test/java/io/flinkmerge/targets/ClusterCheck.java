@@ -191,7 +191,7 @@ class ClusterCheck {
     private String script(List<Path> added, Path folder) {
         return added.stream().map(jar -> "ADD JAR '" + jar + "';\n").collect(joining())
                 + JOB.formatted(
-                        folder.resolve("checkpoints").toUri(),
+                        "file://" + folder.resolve("checkpoints"),
                         kafka.eventOptions("events"),
                         target("by_strategy"),
                         target("by_clause"));

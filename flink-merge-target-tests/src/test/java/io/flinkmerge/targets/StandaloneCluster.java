@@ -93,10 +93,10 @@ final class StandaloneCluster implements AutoCloseable {
 
     /** Runs a script in Flink's SQL client, and returns the id of the job that it submits. */
     String submit(String script, List<Path> clientJars) throws Exception {
-        Path file = Files.writeString(folder.resolve("job.sql"), script);
+        // The client reads its arguments as URIs, so a path with a blank would fail.
+        Files.writeString(folder.resolve("job.sql"), script);
         String main = "org.apache.flink.table.client.SqlClient";
-        Process client =
-                java("client", clientJars, main, "-hist", "history", "-f", file.toString());
+        Process client = java("client", clientJars, main, "-hist", "history", "-f", "job.sql");
         assertThat(client.waitFor(5, TimeUnit.MINUTES)).as("the client has exited").isTrue();
         // The client exits with 0 whatever becomes of the statements.
         assertThat(folder.resolve("client.log")).content().contains("Job ID: ");
