@@ -12,7 +12,7 @@ import org.apache.flink.table.api.TableResult;
 import java.nio.file.Path;
 
 /** A Flink cluster inside this JVM, on loopback. */
-final class Cluster {
+final class Cluster implements AutoCloseable {
     private final Configuration configuration = new Configuration();
     private final MiniCluster flink;
     private final Path folder;
@@ -83,5 +83,11 @@ final class Cluster {
 
     RunningJob watch(JobClient job) {
         return new RunningJob(flink, job.getJobID());
+    }
+
+    /** Ends the jobs. A JVM that exits beneath RocksDB's threads can crash. */
+    @Override
+    public void close() {
+        flink.closeAsync().join();
     }
 }

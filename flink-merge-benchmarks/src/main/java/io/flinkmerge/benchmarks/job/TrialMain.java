@@ -21,14 +21,14 @@ public final class TrialMain {
             Path folder = Path.of(args[0]);
             ObjectMapper json = new ObjectMapper();
             Trial trial = json.readValue(folder.resolve(TRIAL_FILE).toFile(), Trial.class);
-            json.writeValue(
-                    folder.resolve(RESULT_FILE).toFile(),
-                    run(trial, new Cluster(trial.scenario(), folder)));
+            try (Cluster cluster = new Cluster(trial.scenario(), folder)) {
+                json.writeValue(folder.resolve(RESULT_FILE).toFile(), run(trial, cluster));
+            }
             status = 0;
         } catch (Exception e) {
             e.printStackTrace();
         } finally {
-            // A timed job never ends by itself.
+            // A client's leftover threads would keep the JVM alive.
             System.exit(status);
         }
     }
