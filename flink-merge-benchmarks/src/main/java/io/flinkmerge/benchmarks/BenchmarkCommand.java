@@ -66,7 +66,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
         }
         if (!measured && failures.isEmpty()) {
             System.err.println(
-                    "The options select nothing to run. See --help and docs/performance.md.");
+                    "The options select nothing to run. See --help and docs/benchmarks.md.");
             return CommandLine.ExitCode.USAGE;
         }
         failures.forEach(failure -> System.err.println("FAILED: " + failure));
