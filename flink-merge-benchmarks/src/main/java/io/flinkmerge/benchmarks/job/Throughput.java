@@ -35,7 +35,7 @@ final class Throughput {
     }
 
     private Measurement measure(Trial trial, Feed events) throws Exception {
-        job.await(() -> events.emitted() > trial.workload().keys());
+        awaitLoaded(trial.workload(), events);
         Reading start = runFor(trial.warmUpSeconds(), events);
         long startMillis = System.currentTimeMillis();
         longestSilenceNanos = 0;
@@ -52,6 +52,15 @@ final class Throughput {
             values.put(Metric.LIVE_HEAP, RunningJob.liveHeap());
         }
         return trial.measured(values);
+    }
+
+    private void awaitLoaded(Workload workload, Feed events) throws Exception {
+        job.await(() -> events.emitted() > workload.keys());
+        if (workload.outOfOrder()) {
+            // Until the watermark has passed the full rows, a job folds more than it takes in.
+            long withinDelay = Workload.MAX_DELAY.toMillis() * Events.EVENTS_PER_MILLISECOND;
+            job.await(() -> rig.rowsOut() > workload.keys() + withinDelay);
+        }
     }
 
     /** Ends only when the source moves, so that a stall lies wholly inside one window. */

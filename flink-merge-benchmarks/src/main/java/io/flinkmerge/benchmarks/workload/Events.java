@@ -17,10 +17,11 @@ public final class Events {
     /** How many events of a {@code DRIFTING} workload pass before its keys move on by one. */
     public static final int EVENTS_PER_DRIFTING_KEY = 4;
 
+    public static final int EVENTS_PER_MILLISECOND = 50;
+
     private static final int POOL = 4096;
     private static final int LARGE_PATCH_POOL = 16;
     private static final int GROUPS = 4;
-    private static final int EVENTS_PER_MILLISECOND = 50;
     private static final long FIRST_TIME = 1_700_000_000_000L;
 
     private final Workload workload;
