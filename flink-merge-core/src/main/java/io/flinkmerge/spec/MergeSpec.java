@@ -28,6 +28,7 @@ import java.io.Serializable;
  * }</pre>
  */
 @PublicEvolving
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class MergeSpec implements Serializable {
 
     private static final long serialVersionUID = 1L;

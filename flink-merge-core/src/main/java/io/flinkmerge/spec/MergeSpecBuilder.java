@@ -32,6 +32,7 @@ import static java.util.Objects.requireNonNull;
  * errors from {@link #build()}. Column names are trimmed, and their letter case matters.
  */
 @PublicEvolving
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class MergeSpecBuilder {
 
     private final Settings settings;

@@ -19,6 +19,7 @@ import static java.util.Objects.requireNonNull;
  * an incoming NULL keeps the stored value, and with nothing stored the incoming value is taken.
  */
 @PublicEvolving
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class MergeStrategy implements Serializable {
 
     private static final long serialVersionUID = 1L;
