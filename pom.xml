@@ -21,6 +21,8 @@
 
   <modules>
     <module>flink-merge-core</module>
+    <module>flink-merge-format</module>
+    <module>flink-merge-jdbc</module>
     <module>flink-merge-table</module>
     <module>flink-merge-launcher</module>
     <module>flink-merge-examples</module>

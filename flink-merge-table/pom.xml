@@ -19,6 +19,16 @@
       <artifactId>flink-merge-core</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.flinkmerge</groupId>
+      <artifactId>flink-merge-format</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.flinkmerge</groupId>
+      <artifactId>flink-merge-jdbc</artifactId>
+      <version>${project.version}</version>
+    </dependency>
 
     <dependency>
       <groupId>org.apache.flink</groupId>

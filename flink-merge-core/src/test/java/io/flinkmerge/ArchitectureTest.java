@@ -32,12 +32,13 @@ class ArchitectureTest {
                             "strategy",
                             "internal.spec",
                             "spec",
-                            "internal.merger",
+                            "internal.strategy",
                             "internal.row",
-                            "internal.engine",
+                            "internal.fold",
                             "internal.state",
-                            "internal.runtime",
-                            "internal.operator",
+                            "internal.output",
+                            "internal.processor",
+                            "internal.topology",
                             "datastream")
                     .map(name -> "io.flinkmerge." + name)
                     .toList();
@@ -62,7 +63,7 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        "..internal.runtime", "..internal.operator", "..datastream")
+                        "..internal.processor", "..internal.topology", "..datastream")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(

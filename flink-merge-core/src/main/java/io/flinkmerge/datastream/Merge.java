@@ -1,9 +1,9 @@
 package io.flinkmerge.datastream;
 
-import io.flinkmerge.internal.operator.MergeTopology;
-import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.JobRules;
+import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.rejects.Rejection;
@@ -137,10 +137,10 @@ public final class Merge<I, O> {
                 == RuntimeExecutionMode.STREAMING) {
             rules.checkStreaming();
         }
-        MergeTopology.Preload<I> preload = null;
+        MergeTopology.InitialRows<I> preload = null;
         if (initialRows != null) {
             rules.checkPreload();
-            preload = new MergeTopology.Preload<>(initialRows, records.reader());
+            preload = new MergeTopology.InitialRows<>(initialRows, records.reader());
         }
         MergeTopology<O> topology = new MergeTopology<>(env, spec, format(), "Merge", uid, preload);
         if (more.length == 0) {
@@ -175,8 +175,8 @@ public final class Merge<I, O> {
         return rules;
     }
 
-    private OutputFormat<O> format() {
-        return new OutputFormat<>(
+    private OutputSpec<O> format() {
+        return new OutputSpec<>(
                 mode, spec.columns(), records.outputType(), records.conversion(), true, true);
     }
 }

@@ -1,9 +1,9 @@
 package io.flinkmerge.datastream;
 
+import io.flinkmerge.internal.output.OutputSpec;
+import io.flinkmerge.internal.processor.KeyedMerge;
 import io.flinkmerge.internal.row.Event;
-import io.flinkmerge.internal.runtime.EventReader;
-import io.flinkmerge.internal.runtime.KeyedMerge;
-import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.rejects.Rejection;
 
@@ -45,13 +45,13 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     private final EventReader<I> reader;
 
     /** Turns rows into records. */
-    private final OutputFormat<O> format;
+    private final OutputSpec<O> format;
 
     private transient Function<I, Event> encoder;
     private transient KeyedMerge<O> merge;
     private transient boolean restored;
 
-    MergeFunction(CheckedSpec spec, EventReader<I> reader, OutputFormat<O> format) {
+    MergeFunction(CheckedSpec spec, EventReader<I> reader, OutputSpec<O> format) {
         this.spec = spec;
         this.reader = reader;
         this.format = format;

@@ -1,9 +1,9 @@
 package io.flinkmerge.datastream;
 
+import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventEncoder;
-import io.flinkmerge.internal.runtime.EventReader;
-import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.types.ExternalValues;
 import io.flinkmerge.internal.types.StoredTypes;
@@ -22,9 +22,7 @@ import java.util.function.Function;
 
 /** How one kind of user record becomes an event, and a merged row a record. */
 record RecordTypes<I, O>(
-        EventReader<I> reader,
-        TypeInformation<O> outputType,
-        OutputFormat.Conversion<O> conversion) {
+        EventReader<I> reader, TypeInformation<O> outputType, OutputSpec.Conversion<O> conversion) {
 
     static RecordTypes<RowData, RowData> rowData(CheckedSpec spec) {
         return new RecordTypes<>(

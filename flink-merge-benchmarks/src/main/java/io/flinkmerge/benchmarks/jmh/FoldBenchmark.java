@@ -5,8 +5,8 @@ import io.flinkmerge.benchmarks.workload.Events;
 import io.flinkmerge.benchmarks.workload.PlainRows;
 import io.flinkmerge.benchmarks.workload.Workload;
 import io.flinkmerge.internal.cell.CellRowData;
-import io.flinkmerge.internal.engine.Fold;
-import io.flinkmerge.internal.engine.RowView;
+import io.flinkmerge.internal.fold.Fold;
+import io.flinkmerge.internal.fold.OutputRows;
 import io.flinkmerge.internal.row.EventEncoder;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.spec.MergeSpec;
@@ -59,8 +59,8 @@ public class FoldBenchmark {
         serializer = new RowDataSerializer(workload.rowType());
         handFold = new BinaryRowFold(workload);
 
-        RowView view = new RowView(spec);
-        CellRowData.Shape shape = RowView.shape(spec.columns());
+        OutputRows view = new OutputRows(spec);
+        CellRowData.Shape shape = OutputRows.shape(spec.columns());
         check(
                 workload,
                 () ->

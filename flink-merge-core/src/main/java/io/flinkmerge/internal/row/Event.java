@@ -11,7 +11,8 @@ import org.apache.flink.types.RowKind;
  *     EventLayout}
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Event(Key key, RowKind kind, long time, long sequence, Layout layout, byte[] cells) {
+public record Event(
+        Key key, RowKind kind, long time, long sequence, CellSchema layout, byte[] cells) {
 
     /** At or behind every watermark, so an event with it never waits for one. */
     public static final long NO_TIME = Long.MIN_VALUE;

@@ -29,7 +29,7 @@ public final class EventEncoder {
 
     private static final Key NO_KEY = Key.of(new byte[0]);
 
-    private final Layout layout;
+    private final CellSchema layout;
     private final SuppliedColumns suppliedColumns;
     private final RowData.FieldGetter[] getters;
     private final CellCodec[] codecs;

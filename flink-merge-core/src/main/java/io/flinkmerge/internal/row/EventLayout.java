@@ -1,7 +1,7 @@
 package io.flinkmerge.internal.row;
 
-import io.flinkmerge.internal.row.Layout.Purpose;
-import io.flinkmerge.internal.row.Layout.Slot;
+import io.flinkmerge.internal.row.CellSchema.Purpose;
+import io.flinkmerge.internal.row.CellSchema.Slot;
 import io.flinkmerge.internal.spec.CheckedSpec;
 
 import java.util.ArrayList;
@@ -10,17 +10,17 @@ import java.util.List;
 /** Where an event holds what: the columns in the order of the schema, and then two notes. */
 public final class EventLayout {
 
-    private final Layout layout;
+    private final CellSchema layout;
 
     public EventLayout(CheckedSpec spec) {
         List<Slot> slots = new ArrayList<>();
         spec.columns().forEach(column -> slots.add(Slot.of(column)));
         slots.add(Slot.of(Purpose.UNKNOWN_NAMES));
         slots.add(Slot.of(Purpose.TRUNCATED));
-        this.layout = new Layout(List.copyOf(slots));
+        this.layout = new CellSchema(List.copyOf(slots));
     }
 
-    public Layout layout() {
+    public CellSchema layout() {
         return layout;
     }
 

@@ -39,8 +39,8 @@ public final class Key implements Comparable<Key> {
         return spec.primaryKey().stream().sorted(Comparator.comparing(Column::name)).toList();
     }
 
-    public static Layout layout(CheckedSpec spec) {
-        return new Layout(columns(spec).stream().map(Layout.Slot::of).toList());
+    public static CellSchema layout(CheckedSpec spec) {
+        return new CellSchema(columns(spec).stream().map(CellSchema.Slot::of).toList());
     }
 
     public byte[] bytes() {

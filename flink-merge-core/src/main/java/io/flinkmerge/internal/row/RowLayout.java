@@ -2,13 +2,13 @@ package io.flinkmerge.internal.row;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.RowEditor;
-import io.flinkmerge.internal.merger.ColumnMergers;
-import io.flinkmerge.internal.row.Layout.Purpose;
-import io.flinkmerge.internal.row.Layout.Slot;
+import io.flinkmerge.internal.row.CellSchema.Purpose;
+import io.flinkmerge.internal.row.CellSchema.Slot;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.internal.spec.Family;
+import io.flinkmerge.internal.strategy.ColumnMergers;
 
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ public final class RowLayout {
     private static final int NO_INDEX = -1;
 
     private final List<Slot> slots = new ArrayList<>();
-    private final Layout layout;
+    private final CellSchema layout;
     private final int status;
     private final int hidden;
     private final int[] indexes;
@@ -58,14 +58,14 @@ public final class RowLayout {
                         tableVersion,
                         oneGroup ? tableVersion : addVersion(spec, Purpose.VERSION, ""),
                         false));
-        layout = new Layout(List.copyOf(slots));
+        layout = new CellSchema(List.copyOf(slots));
     }
 
     public static int[] positions(List<Column> columns) {
         return columns.stream().mapToInt(Column::position).toArray();
     }
 
-    public Layout layout() {
+    public CellSchema layout() {
         return layout;
     }
 

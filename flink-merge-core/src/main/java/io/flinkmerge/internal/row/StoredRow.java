@@ -7,7 +7,7 @@ package io.flinkmerge.internal.row;
  * @param acceptedAt the processing time of its last accepted event, or {@link #UNTIMED}
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record StoredRow(Layout layout, byte[] cells, long acceptedAt) {
+public record StoredRow(CellSchema layout, byte[] cells, long acceptedAt) {
 
     /** For rows that were written without a time to live. */
     public static final long UNTIMED = -1;

@@ -1,8 +1,8 @@
 package io.flinkmerge.internal.state;
 
+import io.flinkmerge.internal.row.CellSchema;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
-import io.flinkmerge.internal.row.Layout;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
@@ -20,7 +20,7 @@ public final class EventSerializer extends LayoutSerializer<Event> {
     private static final int KIND_BITS = 0b011;
     private static final int HAS_TIME = 0b100;
 
-    public EventSerializer(Layout layout) {
+    public EventSerializer(CellSchema layout) {
         super(layout);
     }
 

@@ -1,7 +1,7 @@
 package io.flinkmerge.internal.state;
 
+import io.flinkmerge.internal.row.CellSchema;
 import io.flinkmerge.internal.row.Key;
-import io.flinkmerge.internal.row.Layout;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
@@ -15,7 +15,7 @@ public final class KeySerializer extends LayoutSerializer<Key> {
 
     private static final long serialVersionUID = 1L;
 
-    public KeySerializer(Layout layout) {
+    public KeySerializer(CellSchema layout) {
         super(layout);
     }
 

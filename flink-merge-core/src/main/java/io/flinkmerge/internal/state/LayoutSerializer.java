@@ -1,6 +1,6 @@
 package io.flinkmerge.internal.state;
 
-import io.flinkmerge.internal.row.Layout;
+import io.flinkmerge.internal.row.CellSchema;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputView;
@@ -22,22 +22,22 @@ abstract class LayoutSerializer<T> extends TypeSerializer<T> {
 
     private static final long serialVersionUID = 1L;
 
-    final Layout layout;
+    final CellSchema layout;
 
-    private transient @Nullable IdentityHashMap<Layout, UnaryOperator<byte[]>> migrations;
+    private transient @Nullable IdentityHashMap<CellSchema, UnaryOperator<byte[]>> migrations;
 
-    LayoutSerializer(Layout layout) {
+    LayoutSerializer(CellSchema layout) {
         this.layout = layout;
     }
 
     /** The given cells in this serializer's layout. */
     @SuppressWarnings("ReferenceEquality")
-    final byte[] migrate(Layout from, byte[] cells) {
+    final byte[] migrate(CellSchema from, byte[] cells) {
         return from == layout ? cells : migration(from).apply(cells);
     }
 
     /** Synchronized because snapshots are written in another thread. */
-    private synchronized UnaryOperator<byte[]> migration(Layout from) {
+    private synchronized UnaryOperator<byte[]> migration(CellSchema from) {
         if (migrations == null) {
             migrations = new IdentityHashMap<>();
         }

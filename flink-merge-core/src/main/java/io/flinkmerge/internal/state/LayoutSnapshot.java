@@ -1,8 +1,8 @@
 package io.flinkmerge.internal.state;
 
-import io.flinkmerge.internal.row.Layout;
-import io.flinkmerge.internal.row.Layout.Purpose;
-import io.flinkmerge.internal.row.Layout.Slot;
+import io.flinkmerge.internal.row.CellSchema;
+import io.flinkmerge.internal.row.CellSchema.Purpose;
+import io.flinkmerge.internal.row.CellSchema.Slot;
 
 import org.apache.flink.api.common.typeutils.TypeSerializerSchemaCompatibility;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
@@ -24,7 +24,7 @@ abstract class LayoutSnapshot<T> implements TypeSerializerSnapshot<T> {
 
     private static final int FORMAT_VERSION = 1;
 
-    Layout layout = new Layout(List.of());
+    CellSchema layout = new CellSchema(List.of());
 
     @Override
     public final int getCurrentVersion() {
@@ -60,7 +60,7 @@ abstract class LayoutSnapshot<T> implements TypeSerializerSnapshot<T> {
             LogicalType type = LogicalTypeParser.parse(StringValue.readString(in), classLoader);
             slots.add(new Slot(purpose, column, group, type));
         }
-        layout = new Layout(List.copyOf(slots));
+        layout = new CellSchema(List.copyOf(slots));
     }
 
     @Override

@@ -3,9 +3,9 @@ package io.flinkmerge.internal.state;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
-import io.flinkmerge.internal.row.Layout;
-import io.flinkmerge.internal.row.Layout.Purpose;
-import io.flinkmerge.internal.row.Layout.Slot;
+import io.flinkmerge.internal.row.CellSchema;
+import io.flinkmerge.internal.row.CellSchema.Purpose;
+import io.flinkmerge.internal.row.CellSchema.Slot;
 
 import org.apache.flink.util.FlinkRuntimeException;
 
@@ -36,7 +36,7 @@ final class Migration {
      * @throws FlinkRuntimeException naming a changed key, or a column whose values the new layout
      *     cannot hold
      */
-    Migration(Layout from, Layout to) {
+    Migration(CellSchema from, CellSchema to) {
         checkSameKey(from, to);
         OldCells old = new OldCells(from);
         oldSize = from.size();
@@ -58,7 +58,7 @@ final class Migration {
     }
 
     /** Throws as the constructor does. */
-    static void check(Layout from, Layout to) {
+    static void check(CellSchema from, CellSchema to) {
         new Migration(from, to);
     }
 
@@ -83,7 +83,7 @@ final class Migration {
         return Cell.of(moved.toByteArray());
     }
 
-    private static void checkSameKey(Layout from, Layout to) {
+    private static void checkSameKey(CellSchema from, CellSchema to) {
         if (!Set.copyOf(keyOf(from)).equals(Set.copyOf(keyOf(to)))) {
             throw new FlinkRuntimeException(
                     String.format(
@@ -94,11 +94,11 @@ final class Migration {
         }
     }
 
-    private static List<Slot> keyOf(Layout layout) {
+    private static List<Slot> keyOf(CellSchema layout) {
         return layout.slots().stream().filter(slot -> slot.purpose() == Purpose.KEY).toList();
     }
 
-    private static String describeKey(Layout layout) {
+    private static String describeKey(CellSchema layout) {
         return keyOf(layout).stream()
                 .map(slot -> "'" + slot.column() + "' " + slot.type().asSummaryString())
                 .collect(joining(", "));

@@ -2,9 +2,9 @@ package io.flinkmerge.internal.state;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.Cells;
-import io.flinkmerge.internal.row.Layout;
-import io.flinkmerge.internal.row.Layout.Purpose;
-import io.flinkmerge.internal.row.Layout.Slot;
+import io.flinkmerge.internal.row.CellSchema;
+import io.flinkmerge.internal.row.CellSchema.Purpose;
+import io.flinkmerge.internal.row.CellSchema.Slot;
 
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.util.FlinkRuntimeException;
@@ -36,7 +36,7 @@ final class OldCells {
     private final List<Slot> slots;
     private final Map<Name, Integer> positions = new HashMap<>();
 
-    OldCells(Layout layout) {
+    OldCells(CellSchema layout) {
         slots = layout.slots();
         for (int i = 0; i < slots.size(); i++) {
             Slot slot = slots.get(i);

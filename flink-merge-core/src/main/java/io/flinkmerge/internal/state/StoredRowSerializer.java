@@ -1,6 +1,6 @@
 package io.flinkmerge.internal.state;
 
-import io.flinkmerge.internal.row.Layout;
+import io.flinkmerge.internal.row.CellSchema;
 import io.flinkmerge.internal.row.StoredRow;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -15,7 +15,7 @@ public final class StoredRowSerializer extends LayoutSerializer<StoredRow> {
 
     private static final long serialVersionUID = 1L;
 
-    public StoredRowSerializer(Layout layout) {
+    public StoredRowSerializer(CellSchema layout) {
         super(layout);
     }
 

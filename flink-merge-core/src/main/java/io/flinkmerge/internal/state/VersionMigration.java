@@ -4,10 +4,10 @@ import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellOrder;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
-import io.flinkmerge.internal.engine.RowStatus;
-import io.flinkmerge.internal.row.Layout;
-import io.flinkmerge.internal.row.Layout.Purpose;
-import io.flinkmerge.internal.row.Layout.Slot;
+import io.flinkmerge.internal.fold.RowStatus;
+import io.flinkmerge.internal.row.CellSchema;
+import io.flinkmerge.internal.row.CellSchema.Purpose;
+import io.flinkmerge.internal.row.CellSchema.Slot;
 
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +49,7 @@ final class VersionMigration {
 
     private final int status;
 
-    VersionMigration(OldCells old, Layout to) {
+    VersionMigration(OldCells old, CellSchema to) {
         status = old.slots().stream().map(Slot::purpose).toList().indexOf(Purpose.STATUS);
         for (int i = 0; i < to.size(); i++) {
             Slot slot = to.slots().get(i);
@@ -93,7 +93,7 @@ final class VersionMigration {
         return 0;
     }
 
-    private static Part part(OldCells old, Layout to, int position) {
+    private static Part part(OldCells old, CellSchema to, int position) {
         Slot slot = to.slots().get(position);
         List<OldCells.@Nullable Source> origins = new ArrayList<>();
         for (String group : originsOf(slot.group(), old, to)) {
@@ -105,7 +105,7 @@ final class VersionMigration {
     }
 
     /** The old group of the same name, and those that have given it a column. */
-    private static List<String> originsOf(String group, OldCells old, Layout to) {
+    private static List<String> originsOf(String group, OldCells old, CellSchema to) {
         Set<String> columns =
                 to.slots().stream()
                         .filter(

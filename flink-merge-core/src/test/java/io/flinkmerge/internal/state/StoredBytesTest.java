@@ -1,6 +1,6 @@
 package io.flinkmerge.internal.state;
 
-import io.flinkmerge.internal.engine.Fold;
+import io.flinkmerge.internal.fold.Fold;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;

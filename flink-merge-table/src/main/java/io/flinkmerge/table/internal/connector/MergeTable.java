@@ -1,10 +1,10 @@
 package io.flinkmerge.table.internal.connector;
 
-import io.flinkmerge.internal.operator.MergeTopology;
-import io.flinkmerge.internal.runtime.OutputFormat;
+import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.JobRules;
+import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.MergeOptions;
@@ -99,9 +99,9 @@ public record MergeTable(
             String operatorUid,
             OutputMode mode,
             List<Column> columns,
-            MergeTopology.@Nullable Preload<RowData> initialRows) {
-        OutputFormat<RowData> format =
-                OutputFormat.forTable(mode, columns, rowType(columns), rejects != null);
+            MergeTopology.@Nullable InitialRows<RowData> initialRows) {
+        OutputSpec<RowData> format =
+                OutputSpec.forTable(mode, columns, rowType(columns), rejects != null);
         String name = "Merge[" + identifier.getObjectName() + "]";
         MergeTopology<RowData> topology =
                 new MergeTopology<>(env, spec, format, name, operatorUid, initialRows);

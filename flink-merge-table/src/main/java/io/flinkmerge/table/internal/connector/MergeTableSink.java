@@ -1,6 +1,6 @@
 package io.flinkmerge.table.internal.connector;
 
-import io.flinkmerge.internal.runtime.EventReader;
+import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.Column;
 
 import org.apache.flink.streaming.api.datastream.DataStream;

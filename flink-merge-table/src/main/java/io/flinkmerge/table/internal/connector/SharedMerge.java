@@ -1,7 +1,7 @@
 package io.flinkmerge.table.internal.connector;
 
-import io.flinkmerge.internal.operator.MergeTopology;
-import io.flinkmerge.internal.runtime.EventReader;
+import io.flinkmerge.internal.row.EventReader;
+import io.flinkmerge.internal.topology.MergeTopology;
 
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;

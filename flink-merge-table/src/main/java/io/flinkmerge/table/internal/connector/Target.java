@@ -1,14 +1,14 @@
 package io.flinkmerge.table.internal.connector;
 
-import io.flinkmerge.internal.operator.MergeTopology;
-import io.flinkmerge.internal.runtime.EventReader;
+import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.JobRules;
+import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.delegate.DelegatedSink;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
-import io.flinkmerge.table.internal.delegate.Preload;
+import io.flinkmerge.table.internal.delegate.TargetScan;
 
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -32,7 +32,7 @@ public final class Target {
     private final DelegatedSink sink;
     private final OutputMode mode;
     private final JobRules rules;
-    private final Preload.@Nullable Possible preload;
+    private final TargetScan.@Nullable Possible preload;
 
     /** Checks the table against its target, whose columns are the written ones. */
     public Target(MergeTable table, DelegatedTable target) {
@@ -61,10 +61,10 @@ public final class Target {
 
     /** Adds the preload and the merge operator to a job. */
     MergeTopology<RowData> addMerge(StreamExecutionEnvironment env) {
-        MergeTopology.Preload<RowData> initialRows =
+        MergeTopology.InitialRows<RowData> initialRows =
                 preload == null
                         ? null
-                        : new MergeTopology.Preload<>(
+                        : new MergeTopology.InitialRows<>(
                                 preload.read(env, table.uid() + ":preload"),
                                 EventReader.ofWrittenColumns());
         return table.addTo(env, table.uid(), mode, table.spec().writtenColumns(), initialRows);
@@ -90,12 +90,13 @@ public final class Target {
         return changelog.contains(RowKind.UPDATE_AFTER) ? OutputMode.UPSERT : OutputMode.APPEND;
     }
 
-    private static Preload.@Nullable Possible preloadOf(MergeTable table, DelegatedTable target) {
-        Preload preload = target.preload();
-        if (preload instanceof Preload.Possible possible) {
+    private static TargetScan.@Nullable Possible preloadOf(
+            MergeTable table, DelegatedTable target) {
+        TargetScan preload = target.preload();
+        if (preload instanceof TargetScan.Possible possible) {
             return possible;
         }
-        String reason = ((Preload.Impossible) preload).reason();
+        String reason = ((TargetScan.Impossible) preload).reason();
         if (table.preload() == PreloadMode.ALWAYS) {
             throw Names.invalid(
                     MergeOptions.PRELOAD.key(),

@@ -127,7 +127,7 @@ public final class DelegatedTable {
     }
 
     /** Finds out whether, and how, the rows that are in the table now can be read to an end. */
-    public Preload preload() {
+    public TargetScan preload() {
         ChangelogMode mode = sink().changelogMode();
         if (!mode.contains(RowKind.UPDATE_AFTER) || mode.contains(RowKind.UPDATE_BEFORE)) {
             return cannotPreload("does not take upserts");
@@ -141,12 +141,12 @@ public final class DelegatedTable {
         }
         DelegatedScan scan = new DelegatedScan(connector, reading, source, rowType(), null);
         return scan.isBounded()
-                ? new Preload.Possible(connector, context, scan)
+                ? new TargetScan.Possible(connector, context, scan)
                 : cannotPreload("cannot be read to an end");
     }
 
-    private Preload cannotPreload(String fault) {
-        return new Preload.Impossible("connector '" + connector.name() + "' " + fault);
+    private TargetScan cannotPreload(String fault) {
+        return new TargetScan.Impossible("connector '" + connector.name() + "' " + fault);
     }
 
     /**

@@ -1,5 +1,0 @@
-/** The fold: a stored row and an event in, a named outcome out. It knows no state backend. */
-@NullMarked
-package io.flinkmerge.internal.engine;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,80 @@
+package io.flinkmerge.internal.fold;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellCodec;
+import io.flinkmerge.internal.cell.CellRowData;
+import io.flinkmerge.internal.cell.Cells;
+import io.flinkmerge.internal.cell.RowEditor;
+import io.flinkmerge.internal.row.RowLayout;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the output shows of a stored row: its written columns, with defaults in place of NULL. */
+public final class OutputRows {
+
+    private final RowLayout layout;
+    private final Cells stored;
+    private final RowEditor editor;
+    private final Cells shown;
+    private final BitSet unwritten = new BitSet();
+    private final Map<Integer, Cell> defaults = new LinkedHashMap<>();
+
+    public OutputRows(CheckedSpec spec) {
+        layout = new RowLayout(spec);
+        stored = new Cells(layout.hidden() + 1);
+        editor = new RowEditor(layout.columnCount());
+        shown = new Cells(layout.columnCount());
+        unwritten.set(0, layout.columnCount());
+        spec.columns(Column.Role.EVENT_ONLY).forEach(column -> unwritten.clear(column.position()));
+        for (Column column : spec.writtenColumns()) {
+            unwritten.clear(column.position());
+            Object value = spec.defaultValue(column);
+            if (value != null) {
+                defaults.put(column.position(), CellCodec.of(column.type()).toCell(value));
+            }
+        }
+    }
+
+    /** How to read the given columns of a row or event. */
+    public static CellRowData.Shape shape(List<Column> columns) {
+        return new CellRowData.Shape(
+                RowLayout.positions(columns), columns.stream().map(Column::type).toList());
+    }
+
+    /** A row with the key of an event and nothing else, to delete one that state does not hold. */
+    public Cell keyOf(byte[] event) {
+        editor.edit(new byte[layout.columnCount()])
+                .copy(shown.pointTo(event), layout.key(), layout.key());
+        byte[] row = editor.build();
+        return new Cell(row, 0, row.length);
+    }
+
+    /** The cells of the columns; null if the output holds no such row. */
+    public @Nullable Cell of(byte @Nullable [] row) {
+        if (row == null || RowStatus.of(stored.pointTo(row), layout) != RowStatus.SHOWN) {
+            return null;
+        }
+        if (defaults.isEmpty() && unwritten.isEmpty() && !stored.hasValue(layout.hidden())) {
+            return new Cell(row, 0, stored.start(layout.columnCount()));
+        }
+        BitSet masked = Retractions.hiddenIn(stored, layout);
+        masked.or(unwritten);
+        editor.edit(row);
+        masked.stream().forEach(editor::clear);
+        defaults.forEach(
+                (column, value) -> {
+                    if (masked.get(column) || !stored.hasValue(column)) {
+                        editor.set(column, value);
+                    }
+                });
+        byte[] edited = editor.build();
+        return new Cell(edited, 0, shown.pointTo(edited).start(layout.columnCount()));
+    }
+}

@@ -1,0 +1,136 @@
+package io.flinkmerge.internal.fold;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellJson;
+import io.flinkmerge.internal.cell.Cells;
+import io.flinkmerge.internal.row.Group;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.Column.Role;
+import io.flinkmerge.internal.strategy.ColumnMerger;
+import io.flinkmerge.internal.strategy.ColumnMergers;
+import io.flinkmerge.internal.strategy.InvalidJsonException;
+import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.rejects.RejectReason;
+import io.flinkmerge.strategy.MergeStrategy;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Applies each column's strategy, and the error policy when one fails. */
+final class Strategies {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Strategies.class);
+
+    private static final int FAILURES_TO_DISABLE = 100;
+
+    private final Attempt attempt;
+    private final boolean keepsIncoming;
+    private final MergedColumn[] columns;
+    private int disabledCount;
+
+    /** One column's merger, and how it has fared in this subtask. */
+    private static final class MergedColumn {
+
+        final Column column;
+        final ColumnMerger merger;
+        final boolean takesNull;
+        final boolean updatable;
+        int failuresInARow;
+
+        MergedColumn(Column column, ColumnMerger merger, boolean updatable) {
+            this.column = column;
+            this.merger = merger;
+            this.takesNull = column.strategy().kind() == MergeStrategy.Kind.FORCE_OVERWRITE;
+            this.updatable = updatable || !column.is(Role.VALUE);
+        }
+    }
+
+    Strategies(CheckedSpec spec, Attempt attempt, ClassLoader classLoader) {
+        this.attempt = attempt;
+        this.keepsIncoming = spec.errorPolicy() == ErrorPolicy.KEEP_INCOMING;
+        this.columns = new MergedColumn[spec.columns().size()];
+        for (Column column : spec.columns()) {
+            int position = column.position();
+            ColumnMerger merger =
+                    ColumnMergers.of(
+                            column,
+                            attempt.layout.index(position),
+                            spec.schema().getTypeAt(position),
+                            classLoader);
+            columns[position] = new MergedColumn(column, merger, spec.updates(column));
+        }
+    }
+
+    /** How many columns overwrite because their strategy kept failing. */
+    int disabledCount() {
+        return disabledCount;
+    }
+
+    /** Merges the group's columns that the event supplies. */
+    void mergeSupplied(Group group, boolean rowExists) {
+        Cells event = attempt.event;
+        for (int position : group.values()) {
+            if (event.isSupplied(position)) {
+                merge(position, event.valueOrNull(position), rowExists);
+            }
+        }
+    }
+
+    void merge(int position, @Nullable Cell incoming, boolean rowExists) {
+        MergedColumn column = columns[position];
+        if (rowExists && !column.updatable) {
+            return;
+        }
+        if (incoming == null) {
+            if (column.takesNull) {
+                attempt.row.clear(position);
+            }
+        } else if (column.failuresInARow < FAILURES_TO_DISABLE) {
+            mergeValue(column, position, incoming);
+        } else {
+            attempt.layout.overwrite(attempt.row, position, incoming);
+        }
+    }
+
+    private void mergeValue(MergedColumn column, int position, Cell incoming) {
+        try {
+            column.merger.merge(incoming, attempt.row);
+            // Storing a first value does not show that the strategy works.
+            if (column.failuresInARow > 0 && attempt.row.before().hasValue(position)) {
+                column.failuresInARow = 0;
+            }
+        } catch (InvalidJsonException e) {
+            String summary = "column '" + column.column.name() + "' was not sent one JSON object";
+            attempt.reportError(
+                    new Problem(
+                            RejectReason.INVALID_JSON, summary, summary + ": " + e.getMessage()),
+                    e);
+        } catch (Exception e) {
+            strategyFailed(column, incoming, e);
+        }
+    }
+
+    private void strategyFailed(MergedColumn failed, Cell incoming, Exception cause) {
+        Column column = failed.column;
+        String summary = column.strategy() + " failed on column '" + column.name() + "'";
+        String stored =
+                CellJson.of(column.type(), attempt.row.before().valueOrNull(column.position()));
+        String fate = keepsIncoming ? "the incoming value replaced " : "the stored value is still ";
+        attempt.reportError(
+                new Problem(
+                        RejectReason.MERGE_FAILED,
+                        summary,
+                        summary + ": " + cause + "; " + fate + stored),
+                cause);
+        attempt.layout.overwrite(attempt.row, column.position(), incoming);
+        if (keepsIncoming && ++failed.failuresInARow == FAILURES_TO_DISABLE) {
+            disabledCount++;
+            LOG.error(
+                    "{} {} times in a row. The column overwrites in this subtask until it restarts.",
+                    summary,
+                    FAILURES_TO_DISABLE);
+        }
+    }
+}

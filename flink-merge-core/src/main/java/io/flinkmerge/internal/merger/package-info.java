@@ -1,5 +1,0 @@
-/** The strategies, on cells. Each column gets its merger once, at start-up. */
-@NullMarked
-package io.flinkmerge.internal.merger;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The merge as Flink operators, and the part of a job that they make up. */
-@NullMarked
-package io.flinkmerge.internal.operator;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,128 @@
+package io.flinkmerge.internal.processor;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellJson;
+import io.flinkmerge.internal.fold.FoldResult;
+import io.flinkmerge.internal.fold.FoldResult.Outcome;
+import io.flinkmerge.internal.fold.KeyText;
+import io.flinkmerge.internal.fold.Problem;
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.EventLayout;
+import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.rejects.RejectReason;
+import io.flinkmerge.rejects.Rejection;
+
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+import static java.util.Objects.requireNonNull;
+
+/** Accounts for every event: counters, rate-limited warnings and the rejects output. */
+public final class Reports {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Reports.class);
+
+    /** The name of the metric group under the operator's own. */
+    public static final String METRIC_GROUP = "merge";
+
+    public static final long WARNING_INTERVAL_MILLIS = 10_000;
+
+    private final Counter applied;
+    private final Counter unchanged;
+    private final Counter rejected;
+    private final Counter deletesIgnored;
+    private final Map<RejectReason, Counter> byReason = new EnumMap<>(RejectReason.class);
+    private final Map<RejectReason, Long> nextWarning = new EnumMap<>(RejectReason.class);
+    private final KeyText keyText;
+    private final RowType eventType;
+    private final LongSupplier clock;
+    private final @Nullable Consumer<Rejection> rejects;
+
+    public Reports(
+            CheckedSpec spec,
+            MetricGroup metrics,
+            LongSupplier clock,
+            @Nullable Consumer<Rejection> rejects) {
+        this.applied = metrics.counter("eventsApplied");
+        this.unchanged = metrics.counter("eventsUnchanged");
+        this.rejected = metrics.counter("eventsRejected");
+        this.deletesIgnored = metrics.counter("deletesIgnored");
+        for (RejectReason reason : RejectReason.values()) {
+            byReason.put(reason, metrics.addGroup("reason", reason.name()).counter("events"));
+        }
+        this.keyText = new KeyText(spec);
+        this.eventType = new EventLayout(spec).layout().columnType();
+        this.clock = clock;
+        this.rejects = rejects;
+    }
+
+    public void record(Event event, FoldResult result) {
+        Counter counter =
+                switch (result.outcome()) {
+                    case APPLIED -> applied;
+                    case REJECTED -> rejected;
+                    case UNCHANGED, SKIPPED, UNMATCHED, DELETE_IGNORED -> unchanged;
+                };
+        counter.inc();
+        if (result.outcome() == Outcome.DELETE_IGNORED) {
+            deletesIgnored.inc();
+        }
+        if (!result.problems().isEmpty()) {
+            report(event, result);
+        }
+    }
+
+    /** For an event that a later one of its key made needless. */
+    public void recordSuperseded() {
+        unchanged.inc();
+    }
+
+    /** Reports the problems of a result without counting an event. */
+    public void report(Event event, FoldResult result) {
+        long now = clock.getAsLong();
+        result.problems().forEach(problem -> countAndWarn(event.key(), problem, now));
+        if (rejects == null) {
+            return;
+        }
+        String json = CellJson.of(eventType, Cell.of(event.cells()));
+        // The JSON has no place for the kind, and a replay needs it.
+        String kind = event.kind() == RowKind.DELETE ? "-D row: " : "";
+        boolean wasApplied = result.outcome() == Outcome.APPLIED;
+        for (Problem problem : result.problems()) {
+            rejects.accept(
+                    new Rejection(
+                            problem.reason(),
+                            kind + problem.detail(),
+                            json,
+                            wasApplied,
+                            Instant.ofEpochMilli(now)));
+        }
+    }
+
+    private void countAndWarn(Key key, Problem problem, long now) {
+        Counter counter = requireNonNull(byReason.get(problem.reason()));
+        counter.inc();
+        if (now >= nextWarning.getOrDefault(problem.reason(), Long.MIN_VALUE)) {
+            nextWarning.put(problem.reason(), now + WARNING_INTERVAL_MILLIS);
+            LOG.warn(
+                    "{} at key {}: {} ({} so far in this subtask)",
+                    problem.reason(),
+                    keyText.of(key),
+                    problem.summary(),
+                    counter.getCount());
+        }
+    }
+}

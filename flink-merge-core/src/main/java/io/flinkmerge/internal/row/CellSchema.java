@@ -1,0 +1,89 @@
+package io.flinkmerge.internal.row;
+
+import io.flinkmerge.internal.cell.CellWriter;
+import io.flinkmerge.internal.spec.Column;
+
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarBinaryType;
+
+import java.io.Serializable;
+import java.util.List;
+
+/** What each cell of a key, an event or a stored row holds. State keeps it to restore by name. */
+public record CellSchema(List<Slot> slots) implements Serializable {
+
+    /** What a cell is for. State holds these names: they can be added to, but not changed. */
+    public enum Purpose {
+        /** The value of a column of the primary key. */
+        KEY,
+
+        /** The value of any other column. */
+        COLUMN,
+        /** Keeps the place of an event-only column in a stored row; always NULL. */
+        UNUSED,
+        /** One comparison value of the newest event that a group of columns has taken. */
+        VERSION,
+        /** One comparison value of the newest delete of the whole row. */
+        DELETED_AT,
+        /** The index of a column's JSON document. */
+        INDEX,
+        /** Why the row is not shown, or NULL. */
+        STATUS,
+        /** The positions of the columns that a retraction hides, as a bit set. */
+        HIDDEN,
+        /** The names that an event supplies but the table lacks. */
+        UNKNOWN_NAMES,
+        /** Set if an event was too large to be sent whole. */
+        TRUNCATED
+    }
+
+    /**
+     * One cell.
+     *
+     * @param column the column that it is about, or empty
+     * @param group in a stored row, the family of the column or version; otherwise empty
+     */
+    public record Slot(Purpose purpose, String column, String group, LogicalType type)
+            implements Serializable {
+
+        static Slot of(Column column) {
+            Purpose purpose = column.is(Column.Role.KEY) ? Purpose.KEY : Purpose.COLUMN;
+            return new Slot(purpose, column.name(), "", column.type());
+        }
+
+        static Slot of(Purpose purpose) {
+            return new Slot(purpose, "", "", new VarBinaryType(VarBinaryType.MAX_LENGTH));
+        }
+    }
+
+    public int size() {
+        return slots.size();
+    }
+
+    /** An event that supplies nothing, or a stored row of NULLs. Either way a cell is one byte. */
+    public byte[] blank() {
+        boolean isRow = slots.stream().anyMatch(slot -> slot.purpose() == Purpose.STATUS);
+        CellWriter cells = new CellWriter();
+        for (int i = 0; i < size(); i++) {
+            if (isRow) {
+                cells.writeNull();
+            } else {
+                cells.writeAbsent();
+            }
+        }
+        return cells.toByteArray();
+    }
+
+    /** The leading columns as one row type, to show them as JSON. */
+    public RowType columnType() {
+        return new RowType(
+                slots.stream()
+                        .filter(
+                                slot ->
+                                        slot.purpose() == Purpose.KEY
+                                                || slot.purpose() == Purpose.COLUMN)
+                        .map(slot -> new RowType.RowField(slot.column(), slot.type()))
+                        .toList());
+    }
+}

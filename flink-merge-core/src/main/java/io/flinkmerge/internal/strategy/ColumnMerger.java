@@ -1,0 +1,16 @@
+package io.flinkmerge.internal.strategy;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.RowEditor;
+
+/** Merges incoming values into one column of a row. */
+public interface ColumnMerger {
+
+    /**
+     * Merges a value that is not NULL. The stored one may be.
+     *
+     * @throws InvalidJsonException after doing what the JSON rules ask for such text
+     * @throws Exception if the strategy fails; the column's edit is then unusable
+     */
+    void merge(Cell incoming, RowEditor row) throws Exception;
+}

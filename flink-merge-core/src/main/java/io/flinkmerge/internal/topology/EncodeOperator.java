@@ -1,0 +1,117 @@
+package io.flinkmerge.internal.topology;
+
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.EventReader;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.mode.Ordering;
+
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.Function;
+
+/** Turns one input's records into events, chained to whatever produces them. */
+final class EncodeOperator<T> extends AbstractStreamOperator<Event>
+        implements OneInputStreamOperator<T, Event> {
+
+    private static final long serialVersionUID = 1L;
+
+    /** In a batch sort, preloaded rows take the timestamps below this one and events the rest. */
+    private static final long FIRST_EVENT_TIMESTAMP = Long.MIN_VALUE / 2;
+
+    /** What the input holds. */
+    enum Content {
+        EVENTS,
+        PRELOAD
+    }
+
+    private final CheckedSpec spec;
+    private final EventReader<T> reader;
+    private final Content content;
+    private final @Nullable KeySelector<T, ?> partitionedBy;
+
+    private transient Function<T, Event> encoder;
+    private transient boolean batch;
+    private transient long sequence;
+    private transient boolean endedAsIdle;
+
+    /**
+     * Creates the operator.
+     *
+     * @param partitionedBy the key by which the input is partitioned already, if it is
+     */
+    EncodeOperator(
+            CheckedSpec spec,
+            EventReader<T> reader,
+            Content content,
+            @Nullable KeySelector<T, ?> partitionedBy) {
+        this.spec = spec;
+        this.reader = reader;
+        this.content = content;
+        this.partitionedBy = partitionedBy;
+    }
+
+    @Override
+    public void open() throws Exception {
+        super.open();
+        encoder = reader.open(spec, getUserCodeClassloader());
+        batch = MergeOperatorFactory.isBatch(getContainingTask());
+    }
+
+    @Override
+    public void processElement(StreamRecord<T> record) throws Exception {
+        Event event = encoder.apply(record.getValue());
+        if (partitionedBy != null) {
+            event = event.withKeyHash(partitionedBy.getKey(record.getValue()).hashCode());
+        }
+        if (endedAsIdle) {
+            // It was not the end, but no other watermark can follow: waiting would be for ever.
+            endedAsIdle = false;
+            output.emitWatermarkStatus(WatermarkStatus.ACTIVE);
+            output.emitWatermark(Watermark.MAX_WATERMARK);
+        }
+        output.collect(batch ? inSortOrder(event) : record.replace(event));
+    }
+
+    /**
+     * A subtask that has finished counts as idle. Its maximal watermark would otherwise become that
+     * of the whole input as soon as the other subtasks were idle.
+     */
+    @Override
+    public void processWatermark(Watermark watermark) throws Exception {
+        if (!batch
+                && spec.ordering() == Ordering.WATERMARK
+                && watermark.getTimestamp() == Long.MAX_VALUE) {
+            endedAsIdle = true;
+            output.emitWatermarkStatus(WatermarkStatus.IDLE);
+        } else {
+            super.processWatermark(watermark);
+        }
+    }
+
+    @Override
+    public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+        if (!endedAsIdle) {
+            super.processWatermarkStatus(status);
+        }
+    }
+
+    /** Flink's batch sort orders a key's records by timestamp alone, and is not stable. */
+    private StreamRecord<Event> inSortOrder(Event event) {
+        sequence++;
+        if (content == Content.PRELOAD) {
+            return new StreamRecord<>(event, Long.MIN_VALUE + sequence);
+        }
+        if (spec.ordering() == Ordering.ARRIVAL) {
+            return new StreamRecord<>(event, sequence);
+        }
+        return new StreamRecord<>(
+                event.withSequence(sequence), Math.max(event.time(), FIRST_EVENT_TIMESTAMP));
+    }
+}

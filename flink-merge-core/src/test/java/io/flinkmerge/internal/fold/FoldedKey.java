@@ -1,0 +1,79 @@
+package io.flinkmerge.internal.fold;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellRowData;
+import io.flinkmerge.internal.fold.FoldResult.Outcome;
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.rejects.RejectReason;
+import io.flinkmerge.spec.MergeSpecBuilder;
+import io.flinkmerge.testing.Specs;
+
+import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** One key's row under a fold, with no state backend. */
+final class FoldedKey {
+
+    final Fold fold;
+
+    private final CheckedSpec spec;
+    private final Function<Row, Event> encoder;
+    private final List<RejectReason> reasons = new ArrayList<>();
+    private byte[] stored;
+    private FoldResult last;
+
+    FoldedKey(MergeSpecBuilder builder) throws Exception {
+        spec = builder.build().checked();
+        fold = new Fold(spec, new FunctionContext(null, getClass().getClassLoader(), null));
+        encoder = Specs.encoder(spec);
+    }
+
+    FoldedKey preload(Row row) {
+        stored = fold.initialRow(encoder.apply(row));
+        return this;
+    }
+
+    FoldedKey apply(Row... events) {
+        for (Row event : events) {
+            last = fold.apply(stored, encoder.apply(event));
+            stored = last.row();
+            last.problems().forEach(problem -> reasons.add(problem.reason()));
+        }
+        return this;
+    }
+
+    /** The row that the output shows; null if none. */
+    Row row() {
+        Cell shown = new OutputRows(spec).of(stored);
+        return shown == null
+                ? null
+                : Specs.decoder(spec)
+                        .apply(
+                                new CellRowData(
+                                        OutputRows.shape(spec.columns()),
+                                        RowKind.INSERT,
+                                        shown.bytes()));
+    }
+
+    boolean storesAnything() {
+        return stored != null;
+    }
+
+    List<RejectReason> reasons() {
+        return reasons;
+    }
+
+    Outcome outcome() {
+        return last.outcome();
+    }
+
+    Problem problem() {
+        return last.problems().get(0);
+    }
+}
