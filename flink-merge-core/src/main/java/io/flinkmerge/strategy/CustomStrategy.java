@@ -28,6 +28,23 @@ public interface CustomStrategy<T> extends Serializable {
     }
 
     /**
+     * Whether values merge to the same result in any order, as those of a sum or a maximum do. Only
+     * such a strategy can be used under {@code version} ordering.
+     */
+    default boolean isOrderIndependent() {
+        return false;
+    }
+
+    /**
+     * Whether merging a run of values a second time ends in the same result, as it does for a
+     * maximum and not for a sum. If all strategies of a table say so, a row that was looked up in
+     * the target can be written without waiting for a checkpoint.
+     */
+    default boolean isSafeToReplay() {
+        return false;
+    }
+
+    /**
      * Combines two values. It is not called for NULL: an incoming NULL keeps the stored value, and
      * a first value is stored as it is. Both arguments are copies that the method may change. The
      * result must depend on them alone, because events are applied again after a failure.

@@ -8,9 +8,6 @@ import org.apache.flink.annotation.PublicEvolving;
 import org.jspecify.annotations.Nullable;
 
 import java.io.Serializable;
-import java.util.Optional;
-
-import static java.util.Objects.requireNonNull;
 
 /**
  * How a column combines its stored value with the one that an event supplies.
@@ -24,71 +21,54 @@ public final class MergeStrategy implements Serializable {
 
     private static final long serialVersionUID = 1L;
 
-    /**
-     * The built-in strategies by their names in SQL, and a mark for all others.
-     *
-     * @hidden
-     */
-    @Internal
-    public enum Kind {
-        OVERWRITE,
-        FORCE_OVERWRITE,
-        IGNORE,
-        INCREMENT,
-        MAX,
-        MIN,
-        APPEND,
-        UNION,
-        MERGE_JSON,
-        CUSTOM
-    }
+    private final String name;
+    private final String arguments;
+    private final @Nullable CustomStrategy<?> custom;
 
-    private final Kind kind;
-    private final @Nullable Serializable argument;
-
-    MergeStrategy(Kind kind, @Nullable Serializable argument) {
-        this.kind = kind;
-        this.argument = argument;
+    private MergeStrategy(String name, String arguments, @Nullable CustomStrategy<?> custom) {
+        this.name = name;
+        this.arguments = arguments;
+        this.custom = custom;
     }
 
     /** Takes the incoming value unless it is NULL. */
     public static MergeStrategy overwrite() {
-        return new MergeStrategy(Kind.OVERWRITE, null);
+        return builtIn("OVERWRITE", "");
     }
 
     /** Takes the incoming value, NULL too. */
     public static MergeStrategy forceOverwrite() {
-        return new MergeStrategy(Kind.FORCE_OVERWRITE, null);
+        return builtIn("FORCE_OVERWRITE", "");
     }
 
     /** Keeps the first value that was not NULL. */
     public static MergeStrategy ignore() {
-        return new MergeStrategy(Kind.IGNORE, null);
+        return builtIn("IGNORE", "");
     }
 
-    /** Adds numbers. A sum that does not fit the column is an error; it never wraps. */
+    /** Adds numbers. A sum that does not fit the column is reported, and the stored one stays. */
     public static MergeStrategy increment() {
-        return new MergeStrategy(Kind.INCREMENT, null);
+        return builtIn("INCREMENT", "");
     }
 
     /** Keeps the greater value. NaN is greater than every number, and 0.0 than -0.0. */
     public static MergeStrategy max() {
-        return new MergeStrategy(Kind.MAX, null);
+        return builtIn("MAX", "");
     }
 
     /** Keeps the lesser value, in the order of {@link #max()}. */
     public static MergeStrategy min() {
-        return new MergeStrategy(Kind.MIN, null);
+        return builtIn("MIN", "");
     }
 
     /** Appends the incoming array to the stored one. */
     public static MergeStrategy append() {
-        return new MergeStrategy(Kind.APPEND, null);
+        return builtIn("APPEND", "");
     }
 
     /** Appends, and keeps the last {@code limit} elements, of a first value too. */
     public static MergeStrategy append(int limit) {
-        return new MergeStrategy(Kind.APPEND, limit);
+        return builtIn("APPEND", Integer.toString(limit));
     }
 
     /**
@@ -96,63 +76,67 @@ public final class MergeStrategy implements Serializable {
      * an order, otherwise as first seen. A first value stays as it was sent.
      */
     public static MergeStrategy union() {
-        return new MergeStrategy(Kind.UNION, null);
+        return builtIn("UNION", "");
     }
 
     /** Merges JSON objects held as text, maps or rows, in the specification's JSON mode. */
     public static MergeStrategy mergeJson() {
-        return new MergeStrategy(Kind.MERGE_JSON, null);
+        return builtIn("MERGE_JSON", "");
     }
 
     /** Merges JSON objects held as text, maps or rows, in the given mode. */
     public static MergeStrategy mergeJson(JsonMode mode) {
-        return new MergeStrategy(Kind.MERGE_JSON, requireNonNull(mode));
+        return builtIn("MERGE_JSON", Names.of(mode));
     }
 
     /** Applies a strategy of your own. */
     public static MergeStrategy custom(CustomStrategy<?> strategy) {
-        return new MergeStrategy(Kind.CUSTOM, requireNonNull(strategy));
+        return new MergeStrategy(strategy.name(), "", strategy);
     }
 
     /**
-     * Reads the value of an option, such as {@code APPEND(10)}.
+     * A built-in strategy as its option spells it. Building the specification checks the arguments.
      *
      * @hidden
      */
     @Internal
-    public static MergeStrategy parse(String option, String text, ClassLoader classLoader) {
-        return StrategyNames.parse(option, text, classLoader);
+    public static MergeStrategy builtIn(String name, String arguments) {
+        return new MergeStrategy(name, arguments, null);
     }
 
     /**
-     * Which strategy this is.
+     * The name in options.
      *
      * @hidden
      */
     @Internal
-    public Kind kind() {
-        return kind;
+    public String name() {
+        return name;
     }
 
     /**
-     * The limit, JSON mode or custom strategy, if this strategy has one of that class.
+     * The text between the parentheses; empty if there are none.
      *
      * @hidden
      */
     @Internal
-    public <A> Optional<A> argument(Class<A> type) {
-        return Optional.ofNullable(argument).filter(type::isInstance).map(type::cast);
+    public String arguments() {
+        return arguments;
+    }
+
+    /**
+     * The user's own strategy, if this is one.
+     *
+     * @hidden
+     */
+    @Internal
+    public @Nullable CustomStrategy<?> customStrategy() {
+        return custom;
     }
 
     /** The strategy as SQL options spell it. */
     @Override
     public String toString() {
-        if (argument instanceof CustomStrategy<?> custom) {
-            return custom.name();
-        }
-        if (argument == null) {
-            return kind.name();
-        }
-        return kind + "(" + (argument instanceof JsonMode mode ? Names.of(mode) : argument) + ")";
+        return arguments.isEmpty() ? name : name + "(" + arguments + ")";
     }
 }

@@ -2,9 +2,11 @@ package io.flinkmerge.spec;
 
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.JobRules;
+import io.flinkmerge.internal.strategy.StrategyCatalog;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.mode.OutputMode;
+import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Specs;
 
@@ -50,8 +52,11 @@ class MergeSpecTest {
                         "'INCREMNT'",
                         "Did you mean 'INCREMENT'?",
                         "CONCAT"),
-                refused(b -> Specs.strategy("MAX(3)"), "'MAX(3)'", "APPEND(10)"),
-                refused(b -> Specs.strategy("MERGE_JSON(deep)"), "'deep'", "merge-patch"),
+                refused(b -> Specs.strategy("MAX(3)"), "'MAX(3)'", "takes no arguments"),
+                refused(
+                        b -> Specs.strategy("MERGE_JSON(deep)"),
+                        "'MERGE_JSON(deep)'",
+                        "merge-patch"),
                 refused(
                         b -> b.strategy("tags", MergeStrategy.append(0)).build(),
                         "'APPEND(0)'",
@@ -217,9 +222,16 @@ class MergeSpecTest {
 
     @Test
     void readsStrategiesWhateverTheirCaseAndBlanks() {
-        assertThat(Specs.strategy(" merge_json ( Merge-Patch ) "))
+        assertThat(
+                        StrategyCatalog.resolve(
+                                "option",
+                                Specs.strategy(" merge_json ( Merge-Patch ) "),
+                                JsonMode.APPEND))
                 .hasToString("MERGE_JSON(merge-patch)");
-        assertThat(Specs.strategy("\tappend( 3 )")).hasToString("APPEND(3)");
+        assertThat(
+                        StrategyCatalog.resolve(
+                                "option", Specs.strategy("\tappend( 3 )"), JsonMode.APPEND))
+                .hasToString("APPEND(3)");
     }
 
     @Test

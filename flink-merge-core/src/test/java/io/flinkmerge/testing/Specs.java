@@ -3,6 +3,7 @@ package io.flinkmerge.testing;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventEncoder;
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.strategy.StrategyCatalog;
 import io.flinkmerge.internal.types.ExternalValues;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
@@ -34,7 +35,7 @@ public final class Specs {
     }
 
     public static MergeStrategy strategy(String text) {
-        return MergeStrategy.parse("merge.columns.v", text, CLASS_LOADER);
+        return StrategyCatalog.parse("merge.columns.v", text, CLASS_LOADER);
     }
 
     /** A row that supplies the given names and values, and nothing else. */

@@ -28,6 +28,9 @@ public final class Cell {
             (a, b) ->
                     Arrays.compareUnsigned(a.bytes, a.offset, a.end(), b.bytes, b.offset, b.end());
 
+    /** An empty string, array or map. */
+    public static final Cell NO_BYTES = of(new byte[0]);
+
     private final byte[] bytes;
     private final int offset;
     private final int length;
@@ -129,6 +132,23 @@ public final class Cell {
             children.add(isValue(bytes, position) ? at(bytes, position) : null);
         }
         return children;
+    }
+
+    public int childCount() {
+        int count = 0;
+        for (int position = offset; position < end(); position = skip(bytes, position)) {
+            count++;
+        }
+        return count;
+    }
+
+    /** An array of this one's last elements, at most so many. */
+    public Cell lastChildren(int count) {
+        int position = offset;
+        for (int dropped = childCount() - count; dropped > 0; dropped--) {
+            position = skip(bytes, position);
+        }
+        return new Cell(bytes, position, end() - position);
     }
 
     private int end() {

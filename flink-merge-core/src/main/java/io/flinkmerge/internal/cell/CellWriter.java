@@ -147,11 +147,18 @@ public final class CellWriter {
         putHeader(mark, length + Cell.EMPTY);
     }
 
-    /** Appends all the children of a nested cell, without looking at them. */
-    public void writeChildrenOf(Cell nested) {
-        reserve(nested.length());
-        System.arraycopy(nested.bytes(), nested.offset(), buffer, size, nested.length());
-        size += nested.length();
+    /** Writes one cell that holds the bytes of all the parts: joined text, or joined arrays. */
+    public void writeJoined(Cell... parts) {
+        long length = 0;
+        for (Cell part : parts) {
+            length += part.length();
+        }
+        reserve(MAX_HEADER_SIZE + length);
+        size = putHeader(size, (int) length + Cell.EMPTY);
+        for (Cell part : parts) {
+            System.arraycopy(part.bytes(), part.offset(), buffer, size, part.length());
+            size += part.length();
+        }
     }
 
     private int putHeader(int position, int header) {

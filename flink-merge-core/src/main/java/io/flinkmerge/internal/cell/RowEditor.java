@@ -10,7 +10,7 @@ import java.util.Arrays;
  */
 public final class RowEditor {
 
-    private static final int UNTOUCHED = -1;
+    private static final int UNEDITED = -1;
 
     private final Cells before;
     private final CellWriter edits = new CellWriter();
@@ -25,7 +25,7 @@ public final class RowEditor {
     public RowEditor edit(byte[] row) {
         before.pointTo(row);
         edits.reset();
-        Arrays.fill(editStarts, UNTOUCHED);
+        Arrays.fill(editStarts, UNEDITED);
         return this;
     }
 
@@ -47,6 +47,11 @@ public final class RowEditor {
         replace(cell).writeNull();
     }
 
+    /** Drops the cell's edit, which may be half written. */
+    public void revert(int cell) {
+        editStarts[cell] = UNEDITED;
+    }
+
     /** Sets the given cells, one by one, to the source's; an absent one becomes NULL. */
     public void copy(Cells source, int[] from, int[] to) {
         for (int i = 0; i < to.length; i++) {
@@ -62,7 +67,7 @@ public final class RowEditor {
         boolean differs = false;
         for (int cell = 0; cell < editStarts.length; cell++) {
             int start = editStarts[cell];
-            if (start != UNTOUCHED) {
+            if (start != UNEDITED) {
                 int end = Cell.skip(edited, start);
                 int oldStart = before.start(cell);
                 int oldEnd = before.start(cell + 1);
@@ -79,7 +84,7 @@ public final class RowEditor {
         int keptFrom = 0;
         for (int cell = 0; cell < editStarts.length; cell++) {
             int start = editStarts[cell];
-            if (start != UNTOUCHED) {
+            if (start != UNEDITED) {
                 written = copy(old, keptFrom, before.start(cell), row, written);
                 written = copy(edited, start, Cell.skip(edited, start), row, written);
                 keptFrom = before.start(cell + 1);

@@ -7,12 +7,11 @@ import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.Column.Role;
+import io.flinkmerge.internal.strategy.BadValueException;
 import io.flinkmerge.internal.strategy.ColumnMerger;
-import io.flinkmerge.internal.strategy.ColumnMergers;
-import io.flinkmerge.internal.strategy.InvalidJsonException;
+import io.flinkmerge.internal.strategy.ColumnSlot;
 import io.flinkmerge.mode.ErrorPolicy;
 import io.flinkmerge.rejects.RejectReason;
-import io.flinkmerge.strategy.MergeStrategy;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,7 +41,7 @@ final class Strategies {
         MergedColumn(Column column, ColumnMerger merger, boolean updatable) {
             this.column = column;
             this.merger = merger;
-            this.takesNull = column.strategy().kind() == MergeStrategy.Kind.FORCE_OVERWRITE;
+            this.takesNull = column.strategy().takesNull();
             this.updatable = updatable || !column.is(Role.VALUE);
         }
     }
@@ -53,12 +52,15 @@ final class Strategies {
         this.columns = new MergedColumn[spec.columns().size()];
         for (Column column : spec.columns()) {
             int position = column.position();
-            ColumnMerger merger =
-                    ColumnMergers.of(
-                            column,
+            ColumnSlot slot =
+                    new ColumnSlot(
+                            position,
                             attempt.layout.index(position),
+                            column.type(),
                             spec.schema().getTypeAt(position),
+                            spec.maxRowSize().getBytes(),
                             classLoader);
+            ColumnMerger merger = column.strategy().merger(slot);
             columns[position] = new MergedColumn(column, merger, spec.updates(column));
         }
     }
@@ -101,12 +103,10 @@ final class Strategies {
             if (column.failuresInARow > 0 && attempt.row.before().hasValue(position)) {
                 column.failuresInARow = 0;
             }
-        } catch (InvalidJsonException e) {
-            String summary = "column '" + column.column.name() + "' was not sent one JSON object";
+        } catch (BadValueException e) {
+            String summary = e.summary(column.column.strategy(), column.column.name());
             attempt.reportError(
-                    new Problem(
-                            RejectReason.INVALID_JSON, summary, summary + ": " + e.getMessage()),
-                    e);
+                    new Problem(e.reason(), summary, summary + ": " + e.getMessage()), e);
         } catch (Exception e) {
             strategyFailed(column, incoming, e);
         }

@@ -6,7 +6,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Finds the bounds of tokens. Except where an end is passed, the text must be valid JSON. */
-final class JsonText {
+public final class JsonText {
     private static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long LOW_BITS = 0x0101010101010101L;
@@ -37,7 +37,7 @@ final class JsonText {
     }
 
     /** Returns the position after the string, number, boolean or null that an object holds. */
-    static int scalarEnd(byte[] text, int start) {
+    public static int scalarEnd(byte[] text, int start) {
         if (text[start] == '"') {
             return stringEnd(text, start);
         }
@@ -49,7 +49,7 @@ final class JsonText {
     }
 
     /** Returns the position after the closing quote, given that of the opening one. */
-    static int stringEnd(byte[] text, int start) {
+    public static int stringEnd(byte[] text, int start) {
         int position = nextQuoteOrBackslash(text, start + 1);
         while (text[position] == '\\') {
             position = nextQuoteOrBackslash(text, position + 2);

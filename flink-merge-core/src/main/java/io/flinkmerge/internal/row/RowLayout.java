@@ -8,7 +8,6 @@ import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.internal.spec.Family;
-import io.flinkmerge.internal.strategy.ColumnMergers;
 
 import org.jspecify.annotations.Nullable;
 
@@ -153,7 +152,7 @@ public final class RowLayout {
     }
 
     private int addIndex(Column column) {
-        return ColumnMergers.keepsIndex(column)
+        return column.mergesBy(strategy -> strategy.keepsIndex(column.type()))
                 ? add(new Slot(Purpose.INDEX, column.name(), "", Slot.of(Purpose.INDEX).type()))
                 : NO_INDEX;
     }

@@ -3,7 +3,7 @@ package io.flinkmerge.internal.row;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.Column.Role;
-import io.flinkmerge.strategy.MergeStrategy;
+import io.flinkmerge.internal.strategy.Strategy;
 
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.RowData;
@@ -52,8 +52,7 @@ final class SuppliedColumns {
         for (Column column : columns) {
             positions.put(column.name(), column.position());
             forced[column.position()] =
-                    spec.families().isEmpty()
-                            && column.mergesBy(MergeStrategy.Kind.FORCE_OVERWRITE);
+                    spec.families().isEmpty() && column.mergesBy(Strategy::takesNull);
         }
     }
 

@@ -1,12 +1,13 @@
 package io.flinkmerge.internal.spec;
 
-import io.flinkmerge.strategy.MergeStrategy;
+import io.flinkmerge.internal.strategy.Strategy;
 
 import org.apache.flink.table.types.logical.LogicalType;
 
 import org.jspecify.annotations.Nullable;
 
 import java.io.Serializable;
+import java.util.function.Predicate;
 
 /**
  * A column with all that the specification says about it.
@@ -21,7 +22,7 @@ public record Column(
         int position,
         LogicalType type,
         Role role,
-        MergeStrategy strategy,
+        Strategy strategy,
         @Nullable Family family)
         implements Serializable {
 
@@ -39,8 +40,8 @@ public record Column(
         return role == other;
     }
 
-    /** Whether this is a value column that merges with the given strategy. */
-    public boolean mergesBy(MergeStrategy.Kind kind) {
-        return role == Role.VALUE && strategy.kind() == kind;
+    /** Whether this is a value column whose strategy has the property. */
+    public boolean mergesBy(Predicate<Strategy> property) {
+        return role == Role.VALUE && property.test(strategy);
     }
 }

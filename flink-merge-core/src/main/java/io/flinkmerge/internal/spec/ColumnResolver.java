@@ -2,17 +2,14 @@ package io.flinkmerge.internal.spec;
 
 import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.internal.spec.Settings.Named;
+import io.flinkmerge.internal.strategy.Strategy;
+import io.flinkmerge.internal.strategy.StrategyCatalog;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.internal.types.StoredTypes;
-import io.flinkmerge.strategy.CustomStrategy;
-import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;
-import io.flinkmerge.strategy.MergeStrategy.Kind;
 
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
 import org.jspecify.annotations.Nullable;
@@ -141,15 +138,13 @@ final class ColumnResolver {
         RowType.RowField field = settings.schema.getFields().get(position);
         String name = field.getName();
         Claim claim = claims.getOrDefault(name, new Claim("", Role.VALUE, null));
-        MergeStrategy strategy = MergeStrategy.forceOverwrite();
-        if (strategies.containsKey(name)) {
-            strategy = checkFit(Settings.COLUMN_STRATEGY + name, strategies.get(name), field);
-        } else if (claim.role() == Role.VALUE && claim.family() == null) {
-            strategy = checkFit(Settings.DEFAULT_STRATEGY, settings.defaultStrategy, field);
+        String option = Settings.COLUMN_STRATEGY + name;
+        MergeStrategy chosen = strategies.getOrDefault(name, MergeStrategy.forceOverwrite());
+        if (!strategies.containsKey(name) && claim.role() == Role.VALUE && claim.family() == null) {
+            option = Settings.DEFAULT_STRATEGY;
+            chosen = settings.defaultStrategy;
         }
-        if (strategy.kind() == Kind.MERGE_JSON && strategy.argument(JsonMode.class).isEmpty()) {
-            strategy = MergeStrategy.mergeJson(settings.jsonMode);
-        }
+        Strategy strategy = resolve(option, chosen, field);
         return new Column(
                 name, position, storedType(field), claim.role(), strategy, claim.family());
     }
@@ -165,49 +160,23 @@ final class ColumnResolver {
         }
     }
 
-    private static MergeStrategy checkFit(
-            String option, MergeStrategy strategy, RowType.RowField field) {
-        if (strategy.argument(Integer.class).orElse(1) < 1) {
-            throw Names.invalid(option, strategy, "the limit must be at least 1.");
-        }
-        String needed = unmetNeed(strategy, field);
+    private Strategy resolve(String option, MergeStrategy chosen, RowType.RowField field) {
+        Strategy strategy = StrategyCatalog.resolve(option, chosen, settings.jsonMode);
+        String needed = strategy.unmetNeed(storedType(field), field.getType());
         if (needed != null) {
             throw Names.invalid(
                     option,
-                    strategy,
+                    chosen,
                     String.format(
                             "%s needs %s, but column '%s' is %s. Set '%s%3$s' to a strategy that"
                                     + " fits, or change the column's type.",
-                            strategy,
+                            chosen,
                             needed,
                             field.getName(),
                             field.getType().asSummaryString(),
                             Settings.COLUMN_STRATEGY));
         }
         return strategy;
-    }
-
-    private static @Nullable String unmetNeed(MergeStrategy strategy, RowType.RowField field) {
-        LogicalType type = storedType(field);
-        return switch (strategy.kind()) {
-            case OVERWRITE, FORCE_OVERWRITE, IGNORE -> null;
-            case INCREMENT -> type.is(LogicalTypeFamily.NUMERIC) ? null : "a numeric type";
-            case MAX, MIN -> StoredTypes.hasOrder(type) ? null : "a type that has an order";
-            case APPEND, UNION -> type.is(LogicalTypeRoot.ARRAY) ? null : "an ARRAY";
-            case MERGE_JSON ->
-                    type.isAnyOf(LogicalTypeRoot.VARCHAR, LogicalTypeRoot.MAP, LogicalTypeRoot.ROW)
-                            ? null
-                            : "STRING, MAP or ROW";
-            case CUSTOM -> {
-                CustomStrategy<?> custom = strategy.argument(CustomStrategy.class).orElseThrow();
-                Class<?> valueClass = custom.valueClass();
-                boolean fits =
-                        field.getType().supportsInputConversion(valueClass)
-                                && field.getType().supportsOutputConversion(valueClass)
-                                && custom.supports(field.getType());
-                yield fits ? null : "a type that it supports as " + valueClass.getSimpleName();
-            }
-        };
     }
 
     private static String describe(Claim claim) {

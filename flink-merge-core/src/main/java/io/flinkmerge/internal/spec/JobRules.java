@@ -2,12 +2,11 @@ package io.flinkmerge.internal.spec;
 
 import io.flinkmerge.internal.spec.ClauseDefinition.Action;
 import io.flinkmerge.internal.spec.Column.Role;
-import io.flinkmerge.internal.types.DefaultValues;
+import io.flinkmerge.internal.strategy.Strategy;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.mode.OutputMode;
-import io.flinkmerge.strategy.MergeStrategy.Kind;
 
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.util.TimeUtils;
@@ -63,7 +62,7 @@ public final class JobRules {
     /** For an input that carries updates or deletes, such as CDC, a GROUP BY or an outer join. */
     public void checkUpdatingInput(Collection<Column> supplied) {
         for (Column column : supplied) {
-            if (column.mergesBy(Kind.INCREMENT) || column.mergesBy(Kind.APPEND)) {
+            if (column.mergesBy(Strategy::accumulates)) {
                 throw new ValidationException(
                         String.format(
                                 "An updating query cannot feed column '%s', whose strategy is %s:"
@@ -158,13 +157,7 @@ public final class JobRules {
         if (!settings.clauses.isEmpty() || spec.deleteMode() == DeleteMode.CLEAR_FAMILIES) {
             return false;
         }
-        boolean neutral = value.equals(DefaultValues.ofType(column.type()));
-        return switch (column.strategy().kind()) {
-            case OVERWRITE, FORCE_OVERWRITE -> true;
-            case INCREMENT, APPEND -> neutral;
-            case MERGE_JSON -> neutral || value.toString().strip().equals("{}");
-            case IGNORE, MAX, MIN, UNION, CUSTOM -> false;
-        };
+        return column.strategy().isHarmlessDefault(value, column.type());
     }
 
     private void checkDeletesCanBeWritten(String cause, String remedy) {

@@ -9,8 +9,8 @@ public interface ColumnMerger {
     /**
      * Merges a value that is not NULL. The stored one may be.
      *
-     * @throws InvalidJsonException after doing what the JSON rules ask for such text
-     * @throws Exception if the strategy fails; the column's edit is then unusable
+     * @throws BadValueException with the column left as the strategy's rules say for such a value
+     * @throws Exception if the strategy itself fails; the column's edit is then unusable
      */
     void merge(Cell incoming, RowEditor row) throws Exception;
 }

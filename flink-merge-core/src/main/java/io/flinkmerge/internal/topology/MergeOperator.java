@@ -3,7 +3,7 @@ package io.flinkmerge.internal.topology;
 import io.flinkmerge.internal.processor.Reports;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.spec.CheckedSpec;
-import io.flinkmerge.strategy.MergeStrategy;
+import io.flinkmerge.internal.strategy.Strategy;
 
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2;
@@ -97,11 +97,7 @@ abstract class MergeOperator<T> extends AbstractStreamOperatorV2<T>
     /** Says what a preload means for columns that accumulate. */
     final void warnOfReplays(long rowsLoaded) {
         boolean accumulates =
-                spec.columns().stream()
-                        .anyMatch(
-                                c ->
-                                        c.mergesBy(MergeStrategy.Kind.INCREMENT)
-                                                || c.mergesBy(MergeStrategy.Kind.APPEND));
+                spec.columns().stream().anyMatch(c -> c.mergesBy(Strategy::accumulates));
         if (accumulates && rowsLoaded > 0) {
             LoggerFactory.getLogger(MergeOperator.class)
                     .warn(

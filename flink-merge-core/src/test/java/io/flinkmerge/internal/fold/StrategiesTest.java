@@ -152,6 +152,19 @@ class StrategiesTest {
     }
 
     @Test
+    void anOverflowKeepsTheTotalAndNeverSwitchesTheStrategyOff() throws Exception {
+        FoldedKey key =
+                new FoldedKey(
+                                Specs.keyed("v TINYINT, n INT")
+                                        .strategy("v", MergeStrategy.increment()))
+                        .apply(Row.of(1, (byte) 120, 1));
+
+        key.apply(Collections.nCopies(150, Row.of(1, (byte) 8, 2)).toArray(Row[]::new));
+        assertThat(key.row()).isEqualTo(Row.of(1, (byte) 120, 2));
+        assertThat(key.apply(Row.of(1, (byte) 7, 3)).row()).isEqualTo(Row.of(1, (byte) 127, 3));
+    }
+
+    @Test
     void treatsFirstValuesAsEachStrategySays() throws Exception {
         assertThat(firstValue("APPEND(2)", "ARRAY<INT>", ints(1, 2, 3))).isEqualTo(ints(2, 3));
         assertThat(firstValue("UNION", "ARRAY<INT>", ints(2, 1, 2))).isEqualTo(ints(2, 1, 2));

@@ -1,6 +1,7 @@
 package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.strategy.StrategyCatalog;
 import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.DeleteMode;
@@ -9,7 +10,6 @@ import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.strategy.JsonMode;
-import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.clause.WhenOption;
 
@@ -82,11 +82,11 @@ final class SpecOptions {
                 prefix,
                 (column, text) ->
                         spec.strategy(
-                                column, MergeStrategy.parse(prefix + column, text, classLoader)));
+                                column, StrategyCatalog.parse(prefix + column, text, classLoader)));
         options.text(MergeOptions.DEFAULT_STRATEGY)
                 .map(
                         text ->
-                                MergeStrategy.parse(
+                                StrategyCatalog.parse(
                                         MergeOptions.DEFAULT_STRATEGY.key(), text, classLoader))
                 .ifPresent(spec::defaultStrategy);
         options.mode(MergeOptions.ON_ERROR, ErrorPolicy.class).ifPresent(spec::onError);

@@ -1,10 +1,10 @@
 package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.strategy.Strategy;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
-import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.table.MergeOptions;
 
@@ -65,7 +65,7 @@ class OptionsPageTest {
                                         DataTypes.FIELD("v", DataTypes.STRING())))
                         .primaryKey("k");
         CheckedSpec spec = builder.build().checked();
-        MergeStrategy json =
+        Strategy json =
                 builder.strategy("v", MergeStrategy.mergeJson())
                         .build()
                         .checked()
@@ -77,7 +77,7 @@ class OptionsPageTest {
                         MergeOptions.DEFAULT_STRATEGY.key(), spec.column("v").strategy().toString())
                 .containsEntry(
                         MergeOptions.JSON_MODE.key(),
-                        Names.of(json.argument(JsonMode.class).orElseThrow()))
+                        json.toString().replaceAll(".*\\((.*)\\)", "$1"))
                 .containsEntry(MergeOptions.ON_ERROR.key(), Names.of(spec.errorPolicy()))
                 .containsEntry(MergeOptions.COALESCED.key(), String.valueOf(spec.isCoalesced()))
                 .containsEntry(MergeOptions.COMPARISON_MODE.key(), Names.of(spec.comparisonMode()))

@@ -1,0 +1,20 @@
+package io.flinkmerge.internal.strategy;
+
+import io.flinkmerge.rejects.RejectReason;
+
+import org.apache.flink.table.types.logical.LogicalType;
+
+/** A result does not fit its column. The stored value stays. */
+public final class OverflowException extends BadValueException {
+
+    private static final long serialVersionUID = 1L;
+
+    OverflowException(LogicalType type) {
+        super(type.asSummaryString() + " overflow");
+    }
+
+    @Override
+    public RejectReason reason() {
+        return RejectReason.MERGE_FAILED;
+    }
+}

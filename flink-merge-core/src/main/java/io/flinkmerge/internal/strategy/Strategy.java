@@ -1,0 +1,76 @@
+package io.flinkmerge.internal.strategy;
+
+import org.apache.flink.table.types.logical.LogicalType;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.Serializable;
+import java.util.Optional;
+
+/**
+ * All that is known about one strategy with its arguments: which columns it takes, how it merges,
+ * and what the rest of the merge may assume of it. The defaults of the properties assume the least.
+ *
+ * <p>{@code toString} spells the strategy as its option does.
+ */
+public interface Strategy extends Serializable {
+
+    /**
+     * What the strategy needs of a column and this type lacks, such as "an ARRAY".
+     *
+     * @param type the column's type as state holds it
+     * @param declaredType the column's type as the user gave it
+     * @return null if the type fits
+     */
+    @Nullable String unmetNeed(LogicalType type, LogicalType declaredType);
+
+    /** A merger for a column whose type fits. It serves one thread. */
+    ColumnMerger merger(ColumnSlot column);
+
+    /** A merger that takes a merged value out again, if the strategy has an inverse. */
+    default Optional<ColumnMerger> inverse(ColumnSlot column) {
+        return Optional.empty();
+    }
+
+    /** Whether {@link #inverse} gives a merger. */
+    default boolean hasInverse() {
+        return false;
+    }
+
+    /** Whether an incoming NULL empties the column. Otherwise it keeps the stored value. */
+    default boolean takesNull() {
+        return false;
+    }
+
+    /**
+     * Whether each event builds on the stored value, so that an update which repeats a value counts
+     * it twice. Without an inverse, such a strategy cannot take an updating input.
+     */
+    default boolean accumulates() {
+        return false;
+    }
+
+    /** Whether applying a run of events a second time ends in the same value. */
+    default boolean isSafeToReplay() {
+        return false;
+    }
+
+    /**
+     * Whether later merges end the same if this default value is stored in place of NULL.
+     *
+     * @param value an internal data structure of the given type
+     */
+    default boolean isHarmlessDefault(Object value, LogicalType type) {
+        return false;
+    }
+
+    /** How events combine when they come in any order. Empty if the result depends on the order. */
+    default Optional<VersionRule> versionRule() {
+        return Optional.empty();
+    }
+
+    /** Whether the merger keeps an index of a column of this type, in a cell of its own. */
+    default boolean keepsIndex(LogicalType type) {
+        return false;
+    }
+}

@@ -1,0 +1,28 @@
+package io.flinkmerge.internal.strategy;
+
+import io.flinkmerge.strategy.JsonMode;
+
+/** What {@code version} ordering must remember of a column to merge its events in any order. */
+public sealed interface VersionRule {
+
+    /** The value with the newest version wins. */
+    record Newest() implements VersionRule {}
+
+    /** The value with the oldest version wins. */
+    record Oldest() implements VersionRule {}
+
+    /** The strategy's merger picks one of its two values, and the same one in either order. */
+    record Extreme() implements VersionRule {}
+
+    /** The strategy's merger combines all values, to the same result in any order. */
+    record Commutative() implements VersionRule {}
+
+    /** Elements stand in the order of their versions, and the last {@code limit} of them stay. */
+    record Sequence(int limit) implements VersionRule {}
+
+    /** Each distinct element stays once. */
+    record Distinct() implements VersionRule {}
+
+    /** Each path of a document, a map or a row has a version of its own. */
+    record Paths(JsonMode mode) implements VersionRule {}
+}
