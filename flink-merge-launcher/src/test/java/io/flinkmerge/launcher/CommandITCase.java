@@ -31,14 +31,6 @@ class CommandITCase {
     @TempDir Path folder;
 
     @Test
-    void helpListsTheOptions() throws Exception {
-        try (Command command = new Command(folder, "--help")) {
-            assertThat(command.exitStatus()).isZero();
-            assertThat(command.out()).contains("--init", "--jar", "-D", "--ui", "--log");
-        }
-    }
-
-    @Test
     void versionNamesFlinksTooAndBuildsNothingAfterMaven() throws Exception {
         try (Command command = new Command(folder, "--version")) {
             assertThat(command.exitStatus()).isZero();

@@ -1,0 +1,178 @@
+package io.flinkmerge.table.release;
+
+import io.flinkmerge.table.MergeInto;
+import io.flinkmerge.table.testing.SqlSession;
+import io.flinkmerge.table.testing.TestTable;
+
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.test.junit5.InjectMiniCluster;
+import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.apache.flink.types.Row;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+
+import static io.flinkmerge.table.testing.SqlSession.eventually;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.apache.flink.runtime.testutils.CommonTestUtils.waitForAllTaskRunning;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Restores the savepoints of SQL jobs that each release took, and runs its compiled plan. */
+@Timeout(300)
+class ReleasedJobsITCase {
+
+    @RegisterExtension static final MiniClusterExtension CLUSTER = SqlSession.cluster();
+
+    private static final List<String> BACKENDS = List.of("hashmap", "rocksdb");
+    private static final String COLUMNS = "k INT, n INT, doc STRING, ts BIGINT";
+
+    static List<Arguments> savepoints() throws IOException {
+        List<Arguments> savepoints = new ArrayList<>();
+        for (Release release : Release.all()) {
+            for (PinnedJob job : PinnedJob.ALL) {
+                BACKENDS.forEach(backend -> savepoints.add(Arguments.of(release, job, backend)));
+            }
+        }
+        return savepoints;
+    }
+
+    @ParameterizedTest(name = "{1} of {0} on {2}")
+    @MethodSource("savepoints")
+    void aSavepointRestoresAtAnotherParallelism(Release release, PinnedJob job, String backend)
+            throws Exception {
+        SqlSession sql =
+                new SqlSession(
+                        "state.backend.type",
+                        backend,
+                        "parallelism.default",
+                        "3",
+                        "execution.state-recovery.path",
+                        release.savepoint(job, backend).toString());
+        // Other events stand in for those already read, so a source that starts again is noticed.
+        List<Row> events = new ArrayList<>();
+        events.addAll(Collections.nCopies(job.before().size(), Row.of(9, 9, null, 999L)));
+        events.addAll(job.after());
+        TestTable target = declare(sql, job, TestTable.of(events.toArray(Row[]::new)));
+
+        start(sql, job, release).await();
+
+        assertThat(written(target, job)).containsExactlyInAnyOrderElementsOf(job.expected());
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.flinkmerge.table.release.Release#all")
+    void aCompiledPlanRunsFromTheStart(Release release) throws Exception {
+        PinnedJob job = PinnedJob.COMPILED_PLAN;
+        SqlSession sql = new SqlSession();
+        TestTable events = TestTable.of(job.before().toArray(Row[]::new));
+        TestTable target = declare(sql, job, events.add(job.after().toArray(Row[]::new)));
+
+        start(sql, job, release).await();
+
+        assertThat(written(target, job)).containsExactlyInAnyOrderElementsOf(job.expected());
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = Release.WRITE, matches = ".+")
+    void write(@InjectMiniCluster MiniCluster cluster, @TempDir Path scratch) throws Exception {
+        Release release = Release.beingWritten();
+        SqlSession sql = new SqlSession();
+        declare(sql, PinnedJob.COMPILED_PLAN, TestTable.unbounded());
+        sql.tables()
+                .executeSql("COMPILE PLAN '" + release.plan() + "' FOR " + PinnedJob.STATEMENT_SET);
+        for (PinnedJob job : PinnedJob.ALL) {
+            for (String backend : BACKENDS) {
+                Path taken = runFirstHalf(cluster, release, job, backend, scratch);
+                assertThat(taken.toFile().list()).containsExactly("_metadata");
+                Path folder = Files.createDirectory(release.savepoint(job, backend));
+                // Inlined state keeps the path that it would have had as a label, which nothing reads.
+                String label = scratch.toString();
+                String bytes = Files.readString(taken.resolve("_metadata"), ISO_8859_1);
+                Files.writeString(folder.resolve("_metadata"), bytes.replace(label, "/".repeat(label.length())), ISO_8859_1);
+            }
+        }
+    }
+
+    private static Path runFirstHalf(
+            MiniCluster cluster, Release release, PinnedJob job, String backend, Path scratch)
+            throws Exception {
+        SqlSession sql =
+                new SqlSession(
+                        "state.backend.type",
+                        backend,
+                        "execution.checkpointing.interval",
+                        "200 ms");
+        TestTable events = TestTable.unbounded(job.before().toArray(Row[]::new));
+        TestTable target = declare(sql, job, events);
+        AtomicInteger pollsSinceRead = new AtomicInteger();
+        events.observe(
+                step -> pollsSinceRead.updateAndGet(n -> step == TestTable.Step.READ ? 0 : n + 1));
+        CompletableFuture<Void> saved = new CompletableFuture<>();
+        AtomicInteger scanned = new AtomicInteger();
+        if (job.equals(PinnedJob.INTERRUPTED_PRELOAD)) {
+            target.observe(
+                    step -> {
+                        if (step == TestTable.Step.READ && scanned.incrementAndGet() == 2) {
+                            saved.join();
+                        }
+                    });
+        }
+
+        JobClient client = start(sql, job, release).getJobClient().orElseThrow();
+        waitForAllTaskRunning(cluster, client.getJobID(), true);
+        eventually(() -> target.changelog().size() >= job.targetRows().size() + job.changes());
+        eventually(() -> pollsSinceRead.get() > 2);
+        String path =
+                client.triggerSavepoint(scratch.toUri().toString(), SavepointFormatType.CANONICAL)
+                        .get();
+        saved.complete(null);
+        client.cancel().get();
+        return Path.of(URI.create(path));
+    }
+
+    /** Returns the target. */
+    private static TestTable declare(SqlSession sql, PinnedJob job, TestTable events) {
+        sql.table("a", COLUMNS, events);
+        sql.table("b", COLUMNS, events);
+        sql.table("timed", COLUMNS, events, "'time-column' = 'ts', 'watermark-delay' = '50'");
+        String schema = COLUMNS + ", PRIMARY KEY (k) NOT ENFORCED";
+        TestTable target =
+                job.options().isEmpty()
+                        ? sql.table("t", schema, TestTable.of())
+                        : sql.mergeTable("t", schema, job.options());
+        return target.add(job.targetRows().toArray(Row[]::new));
+    }
+
+    private static TableResult start(SqlSession sql, PinnedJob job, Release release) {
+        return job.statement().startsWith("MERGE")
+                ? MergeInto.execute(sql.tables(), job.statement())
+                : sql.tables().executeSql(job.statement().formatted(release.plan()));
+    }
+
+    private static List<Row> written(TestTable target, PinnedJob job) {
+        return TestTable.of(
+                        target.changelog().stream()
+                                .skip(job.targetRows().size())
+                                .toArray(Row[]::new))
+                .rowsByKey(0);
+    }
+}
