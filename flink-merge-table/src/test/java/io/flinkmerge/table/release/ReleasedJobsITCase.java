@@ -104,10 +104,14 @@ class ReleasedJobsITCase {
                 Path taken = runFirstHalf(cluster, release, job, backend, scratch);
                 assertThat(taken.toFile().list()).containsExactly("_metadata");
                 Path folder = Files.createDirectory(release.savepoint(job, backend));
-                // Inlined state keeps the path that it would have had as a label, which nothing reads.
+                // Inlined state keeps the path that it would have had as a label, which nothing
+                // reads.
                 String label = scratch.toString();
                 String bytes = Files.readString(taken.resolve("_metadata"), ISO_8859_1);
-                Files.writeString(folder.resolve("_metadata"), bytes.replace(label, "/".repeat(label.length())), ISO_8859_1);
+                Files.writeString(
+                        folder.resolve("_metadata"),
+                        bytes.replace(label, "/".repeat(label.length())),
+                        ISO_8859_1);
             }
         }
     }
