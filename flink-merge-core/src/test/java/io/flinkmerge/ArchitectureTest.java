@@ -28,6 +28,7 @@ class ArchitectureTest {
                             "internal.types",
                             "internal.cell",
                             "rejects",
+                            "lookup",
                             "mode",
                             "strategy",
                             "internal.strategy",
@@ -38,6 +39,7 @@ class ArchitectureTest {
                             "internal.state",
                             "internal.output",
                             "internal.processor",
+                            "internal.loading",
                             "internal.topology",
                             "datastream")
                     .map(name -> "io.flinkmerge." + name)
