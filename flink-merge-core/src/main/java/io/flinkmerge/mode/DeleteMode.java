@@ -9,8 +9,8 @@ public enum DeleteMode {
     DELETE_ROW,
 
     /**
-     * Sets the families that the delete touches to NULL, and removes the row when no value is left.
-     * A delete that touches no family acts as {@link #DELETE_ROW}.
+     * Sets the families that the delete writes to to NULL, and removes the row when no value is
+     * left. A delete that writes to no family acts as {@link #DELETE_ROW}.
      */
     CLEAR_FAMILIES,
 

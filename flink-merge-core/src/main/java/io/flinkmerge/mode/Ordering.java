@@ -13,5 +13,11 @@ public enum Ordering {
      * event waits until the watermark reaches it. One that is at or behind the watermark applies at
      * once, so it is lost only if it is stale.
      */
-    WATERMARK
+    WATERMARK,
+
+    /**
+     * As if sorted by comparison values, ties by arrival, but with no waiting: the row remembers
+     * which version wrote each of its parts, so a late event changes only what no newer one has.
+     */
+    VERSION
 }

@@ -5,7 +5,7 @@ import org.apache.flink.annotation.PublicEvolving;
 /** Why an event, or a part of it, was not applied as it was sent. */
 @PublicEvolving
 public enum RejectReason {
-    /** The row, or a family that the event touches, holds a newer version. */
+    /** The row, or a family that the event writes to, holds a newer version. */
     STALE,
 
     /** The event lacks the comparison value that says how new it is. */
@@ -27,5 +27,17 @@ public enum RejectReason {
     TOO_LARGE,
 
     /** A column of the primary key is NULL. */
-    NULL_KEY
+    NULL_KEY,
+    /** The event's error column says that its message could not be read. */
+    MALFORMED,
+    /**
+     * A delete came too late to be taken out of a sum, a first value or an extreme, which stays.
+     */
+    LATE_DELETE,
+    /** A path update is malformed or does not fit the document, which stays as it was. */
+    PATCH_FAILED,
+    /** A NOT NULL column has no value. The row is kept, and written once it is whole. */
+    INCOMPLETE_ROW,
+    /** The target cannot hold a value of the event, or refused the row that it made. */
+    TARGET_REFUSED
 }

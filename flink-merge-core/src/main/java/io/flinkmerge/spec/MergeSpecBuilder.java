@@ -10,6 +10,7 @@ import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;
@@ -22,7 +23,9 @@ import org.apache.flink.table.api.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
@@ -81,6 +84,20 @@ public final class MergeSpecBuilder {
         return this;
     }
 
+    /** {@code merge.nulls}: {@link NullMode#KEEP} unless set. */
+    public MergeSpecBuilder nulls(NullMode mode) {
+        settings.nulls = requireNonNull(mode);
+        return this;
+    }
+
+    /**
+     * {@code merge.error-column}: text that, where it is not NULL, rejects its event as malformed.
+     */
+    public MergeSpecBuilder errorColumn(String column) {
+        settings.errorColumn = name(column);
+        return this;
+    }
+
     /** {@code merge.update-columns}: an existing row changes only in these; a new key takes all. */
     public MergeSpecBuilder updateColumns(String... columns) {
         settings.updateColumns = names(List.of(columns));
@@ -113,7 +130,7 @@ public final class MergeSpecBuilder {
 
     /**
      * {@code merge.comparison-columns}: an event's version. An event is stale for the families it
-     * touches whose version is newer; a tie goes to the later arrival.
+     * writes to whose version is newer; a tie goes to the later arrival.
      */
     public MergeSpecBuilder comparisonColumns(String... columns) {
         settings.comparisonColumns = names(List.of(columns));
@@ -132,6 +149,12 @@ public final class MergeSpecBuilder {
         return this;
     }
 
+    /** {@code merge.max-lateness}: under {@link Ordering#VERSION}, how late an event may be. */
+    public MergeSpecBuilder maxLateness(Duration lateness) {
+        settings.maxLateness = requireNonNull(lateness);
+        return this;
+    }
+
     /** {@code merge.batch.duplicates}: {@link BatchDuplicates#MERGE} unless set. */
     public MergeSpecBuilder batchDuplicates(BatchDuplicates duplicates) {
         settings.batchDuplicates = requireNonNull(duplicates);
@@ -147,6 +170,17 @@ public final class MergeSpecBuilder {
     /** {@code merge.on-delete}: {@link DeleteMode#DELETE_ROW} unless set. */
     public MergeSpecBuilder onDelete(DeleteMode mode) {
         settings.deleteMode = requireNonNull(mode);
+        return this;
+    }
+
+    /**
+     * {@code merge.families.<name>.on-delete}: for deletes that write to this family; the table's
+     * unless set.
+     */
+    public MergeSpecBuilder onDelete(String family, DeleteMode mode) {
+        Map<String, DeleteMode> modes = new HashMap<>(settings.familyDeleteModes);
+        modes.put(family.strip(), mode);
+        settings.familyDeleteModes = Map.copyOf(modes);
         return this;
     }
 
@@ -198,7 +232,7 @@ public final class MergeSpecBuilder {
         return this;
     }
 
-    /** {@code merge.event-columns}: columns that clauses can read but that are never stored. */
+    /** {@code merge.event-columns}: columns for clauses and rejects that are never stored. */
     public MergeSpecBuilder eventColumns(String... columns) {
         settings.eventColumns = names(List.of(columns));
         return this;

@@ -4,6 +4,7 @@ import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.JobRules;
 import io.flinkmerge.internal.strategy.StrategyCatalog;
 import io.flinkmerge.mode.ComparisonMode;
+import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.strategy.JsonMode;
@@ -11,6 +12,7 @@ import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.ValidationException;
 
 import org.junit.jupiter.api.Test;
@@ -42,7 +44,30 @@ class MergeSpecTest {
     static Stream<Arguments> columnMistakes() {
         return Stream.of(
                 refused(b -> b.primaryKey().build(), "PRIMARY KEY"),
-                refused(b -> Specs.keyed("n INT NOT NULL").build(), "'n'", "NOT NULL", "nullable"),
+                refused(
+                        b -> Specs.keyed("n BOOLEAN NOT NULL").deleteColumn("n").build(),
+                        "'n'",
+                        "NOT NULL",
+                        "nullable"),
+                refused(
+                        b ->
+                                MergeSpec.builder(
+                                                DataTypes.ROW(
+                                                        DataTypes.FIELD("k", DataTypes.INT()),
+                                                        DataTypes.FIELD(
+                                                                "n",
+                                                                DataTypes.INT()
+                                                                        .notNull()
+                                                                        .bridgedTo(int.class))))
+                                        .primaryKey("k")
+                                        .build(),
+                        "'n'",
+                        "primitive",
+                        "boxed"),
+                refused(
+                        b -> b.onDelete("nobody", DeleteMode.IGNORE).build(),
+                        "merge.families.nobody.on-delete",
+                        "no such family"),
                 refused(
                         b -> b.strategy("scor", MergeStrategy.max()).build(),
                         "'merge.columns.scor'",

@@ -1,5 +1,7 @@
 package io.flinkmerge.table;
 
+import io.flinkmerge.internal.spec.Settings;
+
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
@@ -19,13 +21,16 @@ public final class MergeOptions {
     public static final String IDENTIFIER = "merge";
 
     /** Followed by a column's name, sets its strategy. */
-    public static final String COLUMNS_PREFIX = "merge.columns.";
+    public static final String COLUMNS_PREFIX = Settings.COLUMN_STRATEGY;
 
     /** Followed by a column's name, sets what replaces NULL on output. */
-    public static final String DEFAULT_VALUES_PREFIX = "merge.default-values.";
+    public static final String DEFAULT_VALUES_PREFIX = Settings.DEFAULT_VALUE;
 
-    /** Followed by a name and {@code .columns} or {@code .comparison-columns}, sets a family. */
-    public static final String FAMILIES_PREFIX = "merge.families.";
+    /**
+     * Followed by a name and {@code .columns}, {@code .comparison-columns} or {@code .on-delete},
+     * sets a family.
+     */
+    public static final String FAMILIES_PREFIX = Settings.FAMILIES;
 
     /** Starts the options of the connector that receives the rows. */
     public static final String TARGET_PREFIX = "target.";
@@ -36,71 +41,119 @@ public final class MergeOptions {
     /** Starts the options of the connector that receives the rejects. */
     public static final String REJECTS_PREFIX = "rejects.";
 
-    /** The strategy of columns that are in no family and have none of their own. */
-    public static final ConfigOption<String> DEFAULT_STRATEGY = text("merge.default-strategy");
+    public static final ConfigOption<String> DEFAULT_STRATEGY =
+            text(
+                    Settings.DEFAULT_STRATEGY,
+                    "The strategy of columns in no family. It must fit each that has none of its own.");
 
-    /** What a failed strategy or invalid JSON does: keep-incoming, reject or fail. */
-    public static final ConfigOption<String> ON_ERROR = text("merge.on-error");
+    public static final ConfigOption<String> ON_ERROR =
+            text(
+                    Settings.ON_ERROR,
+                    "What a failed strategy or invalid JSON does: keep-incoming, reject or fail.");
 
-    /** How MERGE_JSON merges: append, override or merge-patch. */
-    public static final ConfigOption<String> JSON_MODE = text("merge.json.mode");
+    public static final ConfigOption<String> JSON_MODE =
+            text(Settings.JSON_MODE, "How MERGE_JSON merges: append, override or merge-patch.");
 
-    /** An array column that names the columns each event supplies. */
-    public static final ConfigOption<String> SUPPLIED_COLUMN = text("merge.supplied-column");
+    public static final ConfigOption<String> SUPPLIED_COLUMN =
+            text(
+                    Settings.SUPPLIED_COLUMN,
+                    "An ARRAY<STRING> column that names what each event supplies.");
 
-    /** The only columns in which an existing row changes. */
-    public static final ConfigOption<String> UPDATE_COLUMNS = text("merge.update-columns");
+    public static final ConfigOption<String> NULLS =
+            text(
+                    Settings.NULLS,
+                    "What a supplied NULL does: keep the stored value, or clear it under every strategy.");
 
-    /** Whether an event must supply each family whole or not at all. */
-    public static final ConfigOption<Boolean> COALESCED = flag("merge.coalesced");
+    public static final ConfigOption<String> ERROR_COLUMN =
+            text(
+                    Settings.ERROR_COLUMN,
+                    "A STRING column whose text, where it is not NULL, rejects its event as MALFORMED.");
 
-    /** The columns that hold an event's version. */
-    public static final ConfigOption<String> COMPARISON_COLUMNS = text("merge.comparison-columns");
+    public static final ConfigOption<String> PRIMARY_KEY =
+            text(
+                    "merge.primary-key",
+                    "The key columns, in place of a PRIMARY KEY clause. An event with a NULL in one is rejected instead of failing the job.");
 
-    /** How several comparison columns compare: tuple or independent. */
-    public static final ConfigOption<String> COMPARISON_MODE = text("merge.comparison-mode");
+    public static final ConfigOption<Duration> MAX_LATENESS =
+            duration(
+                    Settings.MAX_LATENESS,
+                    "Under version ordering, how late an event may be. Older ones are rejected, so that old versions can be forgotten.");
 
-    /** The order in which events apply: arrival or watermark. */
-    public static final ConfigOption<String> ORDERING = text("merge.ordering");
+    public static final ConfigOption<String> UPDATE_COLUMNS =
+            text(
+                    Settings.UPDATE_COLUMNS,
+                    "The only columns in which an existing row changes. A new key takes all.");
 
-    /** What a batch job does with a key's events: merge or keep-last. */
-    public static final ConfigOption<String> BATCH_DUPLICATES = text("merge.batch.duplicates");
+    public static final ConfigOption<Boolean> COALESCED =
+            flag(Settings.COALESCED, "Rejects an event that supplies only part of a family.");
 
-    /** A boolean column that marks an event as a delete. */
-    public static final ConfigOption<String> DELETE_COLUMN = text("merge.delete-column");
+    public static final ConfigOption<String> COMPARISON_COLUMNS =
+            text(Settings.COMPARISON_COLUMNS, "The columns that hold an event's version.");
 
-    /** What a delete does: delete-row, clear-families or ignore. */
-    public static final ConfigOption<String> ON_DELETE = text("merge.on-delete");
+    public static final ConfigOption<String> COMPARISON_MODE =
+            text(
+                    Settings.COMPARISON_MODE,
+                    "How several comparison columns compare: tuple or independent.");
 
-    /** How long a row is kept after its last accepted event. */
-    public static final ConfigOption<Duration> STATE_TTL = duration("merge.state-ttl");
+    public static final ConfigOption<String> ORDERING =
+            text(
+                    Settings.ORDERING,
+                    "The order in which events apply: arrival, watermark or version.");
 
-    /** Whether NULL is written as 0, false, empty or the epoch. */
-    public static final ConfigOption<Boolean> TYPE_DEFAULTS = flag("merge.type-defaults");
+    public static final ConfigOption<String> BATCH_DUPLICATES =
+            text(
+                    "merge.batch.duplicates",
+                    "In batch mode, merge all of a key's events or keep-last.");
 
-    /** How long changes are held back so that only a key's newest row is written. */
-    public static final ConfigOption<Duration> FLUSH_INTERVAL = duration("merge.flush-interval");
+    public static final ConfigOption<String> DELETE_COLUMN =
+            text(Settings.DELETE_COLUMN, "A BOOLEAN column that makes its event a delete.");
 
-    /** The only columns, beside the key, that a JDBC target is sent. */
-    public static final ConfigOption<String> WRITE_COLUMNS = text("merge.write-columns");
+    public static final ConfigOption<String> ON_DELETE =
+            text(Settings.ON_DELETE, "What a delete does: delete-row, clear-families or ignore.");
 
-    /** Whether state starts with the target's rows: auto, always or never. */
-    public static final ConfigOption<String> PRELOAD = text("merge.preload");
+    public static final ConfigOption<Duration> STATE_TTL =
+            duration(Settings.STATE_TTL, "Forgets a row this long after its last accepted event.");
 
-    /** The WHEN clauses of a MERGE, in which {@code s} is the event and {@code t} the row. */
-    public static final ConfigOption<String> WHEN = text("merge.when");
+    public static final ConfigOption<Boolean> TYPE_DEFAULTS =
+            flag(
+                    Settings.TYPE_DEFAULTS,
+                    "Replaces NULL on output with 0, false, empty or the epoch.");
 
-    /** Columns that clauses can read but that are neither stored nor written. */
-    public static final ConfigOption<String> EVENT_COLUMNS = text("merge.event-columns");
+    public static final ConfigOption<Duration> FLUSH_INTERVAL =
+            duration(Settings.FLUSH_INTERVAL, "Emits only a key's newest row, once per interval.");
 
-    /** The most that an event or a row may take. */
-    public static final ConfigOption<MemorySize> MAX_ROW_SIZE = size("merge.max-row-size");
+    public static final ConfigOption<String> WRITE_COLUMNS =
+            text(
+                    Settings.WRITE_COLUMNS,
+                    "The columns, beside the key, that a JDBC target is sent.");
 
-    /** The heap that a subtask may fill with rows, waiting events and held output. */
-    public static final ConfigOption<MemorySize> CACHE_SIZE = size("merge.cache-size");
+    public static final ConfigOption<String> PRELOAD =
+            text(
+                    "merge.preload",
+                    "Whether a new job starts from the target's rows: auto, always or never.");
 
-    /** The uid by which savepoints find the merge's state. */
-    public static final ConfigOption<String> UID = text("merge.uid");
+    public static final ConfigOption<String> WHEN =
+            text(
+                    Settings.WHEN,
+                    "WHEN ... THEN ... clauses, with s for the event and t for the row.");
+
+    public static final ConfigOption<String> EVENT_COLUMNS =
+            text(
+                    Settings.EVENT_COLUMNS,
+                    "Columns that clauses can read and rejects carry, but that are neither stored nor written.");
+
+    public static final ConfigOption<MemorySize> MAX_ROW_SIZE =
+            size(Settings.MAX_ROW_SIZE, "The most that an event or a row may take, up to 512 MB.");
+
+    public static final ConfigOption<MemorySize> CACHE_SIZE =
+            size(
+                    "merge.cache-size",
+                    "The heap that one subtask may fill with rows, waiting events and held output.");
+
+    public static final ConfigOption<String> UID =
+            text(
+                    "merge.uid",
+                    "The uid by which savepoints find the state. Set it to the old value when you rename a table.");
 
     /** The parallelism of the merge. */
     public static final ConfigOption<Integer> SINK_PARALLELISM = FactoryUtil.SINK_PARALLELISM;
@@ -109,19 +162,19 @@ public final class MergeOptions {
 
     // The defaults are the specification's, so that SQL and Java cannot differ in them.
 
-    private static ConfigOption<String> text(String key) {
-        return ConfigOptions.key(key).stringType().noDefaultValue();
+    private static ConfigOption<String> text(String key, String description) {
+        return ConfigOptions.key(key).stringType().noDefaultValue().withDescription(description);
     }
 
-    private static ConfigOption<Boolean> flag(String key) {
-        return ConfigOptions.key(key).booleanType().noDefaultValue();
+    private static ConfigOption<Boolean> flag(String key, String description) {
+        return ConfigOptions.key(key).booleanType().noDefaultValue().withDescription(description);
     }
 
-    private static ConfigOption<Duration> duration(String key) {
-        return ConfigOptions.key(key).durationType().noDefaultValue();
+    private static ConfigOption<Duration> duration(String key, String description) {
+        return ConfigOptions.key(key).durationType().noDefaultValue().withDescription(description);
     }
 
-    private static ConfigOption<MemorySize> size(String key) {
-        return ConfigOptions.key(key).memoryType().noDefaultValue();
+    private static ConfigOption<MemorySize> size(String key, String description) {
+        return ConfigOptions.key(key).memoryType().noDefaultValue().withDescription(description);
     }
 }

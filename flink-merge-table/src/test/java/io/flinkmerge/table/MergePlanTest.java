@@ -136,7 +136,8 @@ class MergePlanTest {
             quoteCharacter = '"',
             value = {
                 "k INT, n INT | 'target.connector' = 'blackhole' | PRIMARY KEY (...) NOT ENFORCED",
-                "k INT PRIMARY KEY NOT ENFORCED, n INT NOT NULL | 'target.connector' = 'blackhole' | Make it nullable",
+                "k INT PRIMARY KEY NOT ENFORCED, n INT | 'merge.primary-key' = 'k' | Keep one of them",
+                "k INT, n INT | 'merge.primary-key' = 'id' | 'merge.primary-key' = 'id': unknown column",
                 "k INT PRIMARY KEY NOT ENFORCED, n INT | 'merge.preload' = 'never' | 'target.connector' = 'print'",
                 "k INT PRIMARY KEY NOT ENFORCED, n INT | 'target.connector' = 'jdbc' | jar",
                 "k INT PRIMARY KEY NOT ENFORCED, n INT | 'source.connector' = 'datagen' | takes no INSERT"

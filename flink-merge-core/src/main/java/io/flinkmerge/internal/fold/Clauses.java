@@ -5,6 +5,10 @@ import io.flinkmerge.internal.cell.CellCodec;
 import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.cell.CellWriter;
 import io.flinkmerge.internal.cell.Cells;
+import io.flinkmerge.internal.cell.RowEditor;
+import io.flinkmerge.internal.fold.FoldResult.Outcome;
+import io.flinkmerge.internal.row.Group;
+import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.ClauseDefinition;
 import io.flinkmerge.internal.spec.ClauseDefinition.Action;
@@ -25,21 +29,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** Evaluates MERGE clauses for the event and the row of the current attempt. */
+import static java.util.Objects.requireNonNull;
+
+/** Applies an event that is no delete as the first MERGE clause that holds for it says. */
 final class Clauses {
 
-    /** An expression failed, and the problem has been reported. */
-    static final class FailedException extends Exception {
+    /** An expression failed. */
+    private static final class FailedException extends Exception {
 
         private static final long serialVersionUID = 1L;
 
-        FailedException() {
-            super(null, null, false, false);
+        FailedException(String summary, Exception cause) {
+            super(summary, cause, false, false);
         }
     }
 
-    /** A clause that is ready to run. */
-    record Clause(
+    private record Clause(
             String name,
             Match match,
             @Nullable Evaluator condition,
@@ -49,19 +54,36 @@ final class Clauses {
     private record Value(
             Column column, CellCodec codec, Evaluator evaluator, boolean throughStrategy) {}
 
-    private final Attempt attempt;
+    /** What expressions read: the event as {@code s} and the row as {@code t}. */
+    private record Sides(@Nullable RowData source, @Nullable RowData target) {}
+
+    private final RowLayout layout;
+    private final RowEditor row;
+    private final GroupVersions versions;
     private final Strategies strategies;
+    private final EventChecks checks;
+    private final Upserts upserts;
+    private final Deletes deletes;
     private final CellRowData.Shape shape;
     private final @Nullable Evaluator matchCondition;
     private final List<Clause> clauses = new ArrayList<>();
     private final CellWriter scratch = new CellWriter();
-    private @Nullable RowData event;
-    private @Nullable RowData row;
 
-    Clauses(CheckedSpec spec, Attempt attempt, Strategies strategies, FunctionContext context)
+    Clauses(
+            CheckedSpec spec,
+            RowEditor row,
+            Strategies strategies,
+            Upserts upserts,
+            Deletes deletes,
+            FunctionContext context)
             throws Exception {
-        this.attempt = attempt;
+        this.layout = new RowLayout(spec);
+        this.row = row;
+        this.versions = new GroupVersions(spec, strategies);
         this.strategies = strategies;
+        this.checks = new EventChecks(spec);
+        this.upserts = upserts;
+        this.deletes = deletes;
         this.shape = OutputRows.shape(spec.columns());
         this.matchCondition = open(spec.matchCondition().orElse(null), spec, context);
         for (ClauseDefinition clause : spec.clauses()) {
@@ -86,70 +108,121 @@ final class Clauses {
         return clauses.isEmpty();
     }
 
-    /** Takes up the attempt's event, and says whether it matches the attempt's row. */
-    Match match(boolean rowExists) throws FailedException {
-        event = asRowData(attempt.event);
-        row = rowExists ? asRowData(attempt.row.before()) : null;
-        if (rowExists && holds(matchCondition, "the ON condition")) {
-            return Match.MATCHED;
+    FoldResult apply(byte @Nullable [] stored, Cells event, Problems problems) {
+        Cells before = layout.edit(row, stored);
+        boolean exists = stored != null && RowStatus.of(before, layout) == RowStatus.SHOWN;
+        if (!versions.admit(event, allColumns(), row, problems)) {
+            return problems.refused(stored);
         }
-        row = null;
-        return Match.NOT_MATCHED;
+        try {
+            Sides both = new Sides(asRowData(event), asRowData(before));
+            boolean matched = exists && holds(matchCondition, "the ON condition", both);
+            Sides sides = matched ? both : new Sides(both.source(), null);
+            Clause clause = choose(matched ? Match.MATCHED : Match.NOT_MATCHED, sides);
+            if (clause == null) {
+                return problems.passed(matched ? Outcome.SKIPPED : Outcome.UNMATCHED, stored);
+            }
+            if (exists && !matched) {
+                throw new FailedException(
+                        clause.name() + " inserts a key that exists",
+                        new IllegalStateException("its row fails the rest of the ON condition"));
+            }
+            return checks.hasWholeKey(event, problems)
+                    ? act(clause, stored, event, sides, problems)
+                    : problems.refused(stored);
+        } catch (FailedException e) {
+            return refuse(stored, e, problems);
+        }
     }
 
-    /** Takes up the attempt's row, which no event has matched. */
-    Match matchNoEvent() {
-        event = null;
-        row = asRowData(attempt.row.before());
-        return Match.NOT_MATCHED_BY_SOURCE;
+    /** Applies the NOT MATCHED BY SOURCE clauses. The event supplies nothing. */
+    FoldResult applyUnmatched(byte[] stored, Cells noEvent, Problems problems) {
+        Sides sides = new Sides(null, asRowData(layout.edit(row, stored)));
+        try {
+            Clause clause = choose(Match.NOT_MATCHED_BY_SOURCE, sides);
+            return clause == null
+                    ? problems.passed(Outcome.SKIPPED, stored)
+                    : act(clause, stored, noEvent, sides, problems);
+        } catch (FailedException e) {
+            return refuse(stored, e, problems);
+        }
     }
 
-    /** The clause that acts; null if none is true, or the first that is does nothing. */
-    @Nullable Clause choose(Match match) throws FailedException {
+    /** The clause that acts; null if none holds, or the first that does says to do nothing. */
+    private @Nullable Clause choose(Match match, Sides sides) throws FailedException {
         for (Clause clause : clauses) {
-            if (clause.match() == match && holds(clause.condition(), clause.name())) {
+            if (clause.match() == match && holds(clause.condition(), clause.name(), sides)) {
                 return clause.action() == Action.DO_NOTHING ? null : clause;
             }
         }
         return null;
     }
 
-    void assign(Clause clause) throws FailedException {
+    private FoldResult act(
+            Clause clause, byte @Nullable [] stored, Cells event, Sides sides, Problems problems)
+            throws FailedException {
+        Action action = clause.action();
+        if (action == Action.DELETE) {
+            return problems.accepted(stored, deletes.apply(stored, event, problems));
+        }
+        boolean exists = sides.target() != null;
+        if (action == Action.UPDATE_ALL || action == Action.INSERT_ALL) {
+            strategies.mergeSupplied(event, allColumns(), row, exists, problems);
+        }
         for (Value value : clause.values()) {
             int position = value.column().position();
-            try {
-                value.codec().write(value.evaluator().evaluate(event, row), scratch.reset());
-            } catch (Exception e) {
-                throw failed(
-                        clause.name() + " failed on column '" + value.column().name() + "'", e);
-            }
-            Cell cell = scratch.firstCell();
+            Cell cell = evaluate(clause, value, sides);
             if (value.throughStrategy()) {
-                strategies.merge(position, cell, row != null);
+                strategies.merge(position, cell, row, exists, problems);
             } else {
-                attempt.layout.overwrite(attempt.row, position, cell);
+                layout.overwrite(row, position, cell);
             }
         }
+        return upserts.commit(stored, event, exists, problems);
     }
 
-    FailedException failed(String summary, Exception cause) {
-        attempt.reportError(
-                new Problem(
-                        RejectReason.MERGE_FAILED, summary, summary + ": " + cause.getMessage()),
-                cause);
-        return new FailedException();
-    }
-
-    private boolean holds(@Nullable Evaluator condition, String name) throws FailedException {
+    private @Nullable Cell evaluate(Clause clause, Value value, Sides sides)
+            throws FailedException {
         try {
-            return condition == null || Objects.equals(condition.evaluate(event, row), true);
+            value.codec()
+                    .write(
+                            value.evaluator().evaluate(sides.source(), sides.target()),
+                            scratch.reset());
+            return scratch.firstCell();
         } catch (Exception e) {
-            throw failed(name + " could not be tested", e);
+            throw new FailedException(
+                    clause.name() + " failed on column '" + value.column().name() + "'", e);
         }
+    }
+
+    /** A table with clauses has no families. */
+    private Group allColumns() {
+        return layout.groups().get(0);
     }
 
     private RowData asRowData(Cells cells) {
         return new CellRowData(shape, RowKind.INSERT, cells.bytes());
+    }
+
+    private static boolean holds(@Nullable Evaluator condition, String name, Sides sides)
+            throws FailedException {
+        try {
+            return condition == null
+                    || Objects.equals(condition.evaluate(sides.source(), sides.target()), true);
+        } catch (Exception e) {
+            throw new FailedException(name + " could not be tested", e);
+        }
+    }
+
+    private static FoldResult refuse(
+            byte @Nullable [] stored, FailedException failure, Problems problems) {
+        String summary = requireNonNull(failure.getMessage());
+        Throwable cause = requireNonNull(failure.getCause());
+        problems.addError(
+                new Problem(
+                        RejectReason.MERGE_FAILED, summary, summary + ": " + cause.getMessage()),
+                cause);
+        return problems.refused(stored);
     }
 
     private static @Nullable Evaluator open(

@@ -2,110 +2,94 @@ package io.flinkmerge.internal.fold;
 
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
+import io.flinkmerge.internal.fold.VersionPolicy.Removal;
 import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.mode.DeleteMode;
-import io.flinkmerge.rejects.RejectReason;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 
-/** Removes rows and clears families. */
+/** Removes rows and clears families, as the delete policies say. */
 final class Deletes {
 
-    private final Attempt attempt;
     private final RowLayout layout;
     private final RowEditor row;
     private final Groups groups;
-    private final Versions versions;
-    private final Retractions retractions;
-    private final boolean clearsFamilies;
+    private final VersionPolicy versions;
     private final boolean keepsTombstones;
+    private final boolean ignoresByDefault;
 
-    Deletes(
-            CheckedSpec spec,
-            Attempt attempt,
-            Groups groups,
-            Versions versions,
-            Retractions retractions) {
-        this.attempt = attempt;
-        this.layout = attempt.layout;
-        this.row = attempt.row;
+    Deletes(CheckedSpec spec, RowEditor row, Groups groups, VersionPolicy versions) {
+        this.layout = new RowLayout(spec);
+        this.row = row;
         this.groups = groups;
         this.versions = versions;
-        this.retractions = retractions;
-        this.clearsFamilies = spec.deleteMode() == DeleteMode.CLEAR_FAMILIES;
         this.keepsTombstones =
                 layout.groups().stream().anyMatch(group -> group.eventVersion().length > 0);
+        this.ignoresByDefault = spec.deleteMode() == DeleteMode.IGNORE;
     }
 
-    /** The row after the event's delete: null for nothing, {@code stored} if it is refused. */
-    byte @Nullable [] apply(byte @Nullable [] stored) {
-        attempt.edit(stored);
-        List<Group> families = clearsFamilies ? groups.touchedFamilies() : List.of();
-        if (!families.isEmpty()) {
-            return clearFamilies(stored, families);
+    /** Whether the policy of every family that the delete writes to, or the table's, ignores it. */
+    boolean isIgnored(Cells event) {
+        List<Group> families = groups.familiesOf(event);
+        return families.isEmpty()
+                ? ignoresByDefault
+                : families.stream().allMatch(family -> family.onDelete() == DeleteMode.IGNORE);
+    }
+
+    /** The families that a delete which is not ignored clears; none if it removes the row. */
+    List<Group> clearedFamilies(Cells event) {
+        List<Group> families = groups.familiesOf(event);
+        if (families.stream().anyMatch(family -> family.onDelete() == DeleteMode.DELETE_ROW)) {
+            return List.of();
         }
-        Problem objection = versions.objectionToDelete();
-        if (objection != null) {
-            attempt.report(objection);
+        families.removeIf(family -> family.onDelete() == DeleteMode.IGNORE);
+        return families;
+    }
+
+    /** The row after a delete: null for nothing, {@code stored} if the delete is refused. */
+    byte @Nullable [] apply(byte @Nullable [] stored, Cells event, Problems problems) {
+        return apply(stored, event, clearedFamilies(event), problems);
+    }
+
+    /** As {@link #apply(byte[], Cells, Problems)}, for these families or else the whole row. */
+    byte @Nullable [] apply(
+            byte @Nullable [] stored, Cells event, List<Group> families, Problems problems) {
+        Cells before = layout.edit(row, stored);
+        Removal removal =
+                families.isEmpty()
+                        ? versions.deleteRow(event, row, problems)
+                        : versions.clearFamilies(event, families, row, problems);
+        if (removal == Removal.REFUSED || (stored == null && !hasVersion(event))) {
             return stored;
         }
-        return stored == null && !versions.eventHasVersion() ? null : removeRow();
-    }
-
-    /** Turns the row that is being edited into a tombstone with the event's versions. */
-    byte @Nullable [] removeRow() {
-        if (!row.before().hasAnyValue(layout.key())) {
-            row.copy(attempt.event, layout.key(), layout.key());
+        if (!before.hasAnyValue(layout.key())) {
+            row.copy(event, layout.key(), layout.key());
         }
-        versions.advanceForDelete();
-        return tombstone();
-    }
-
-    private byte @Nullable [] clearFamilies(byte @Nullable [] stored, List<Group> families) {
-        boolean accepted = false;
-        for (Group family : families) {
-            Problem objection = versions.objection(family);
-            // A delete without a comparison value applies.
-            if (objection != null && objection.reason() == RejectReason.STALE) {
-                attempt.report(objection);
-                continue;
-            }
-            accepted = true;
-            if (objection == null) {
-                versions.advance(family);
-            }
-            clear(family.values());
+        if (removal == Removal.ROW) {
+            return tombstone();
         }
-        if (!accepted) {
-            return stored;
-        }
-        row.copy(attempt.event, layout.key(), layout.key());
-        versions.advanceRow();
-        Cells cleared = attempt.edit(row.build());
+        Cells cleared = layout.edit(row, row.build());
         if (!cleared.hasAnyValue(layout.values())) {
             return tombstone();
         }
-        retractions.withdrawIfNothingShows();
+        Retractions.withdrawIfNothingShows(row, Retractions.hiddenIn(cleared, layout), layout);
         return row.build();
+    }
+
+    private boolean hasVersion(Cells event) {
+        return layout.groups().stream().anyMatch(group -> event.hasAnyValue(group.eventVersion()));
     }
 
     private byte @Nullable [] tombstone() {
         if (!keepsTombstones) {
             return null;
         }
-        clear(layout.values());
         row.clear(layout.hidden());
         RowStatus.TOMBSTONE.setIn(row, layout);
         return row.build();
-    }
-
-    private void clear(int[] columns) {
-        for (int column : columns) {
-            layout.overwrite(row, column, null);
-        }
     }
 }

@@ -2,16 +2,16 @@ package io.flinkmerge.internal.fold;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.Cells;
+import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.fold.FoldResult.Outcome;
+import io.flinkmerge.internal.row.CellSchema;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
-import io.flinkmerge.mode.DeleteMode;
-import io.flinkmerge.mode.Ordering;
-import io.flinkmerge.rejects.RejectReason;
+import io.flinkmerge.mode.ErrorPolicy;
 
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.types.RowKind;
@@ -19,6 +19,7 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
+import java.util.function.Function;
 
 /**
  * Folds one event into one stored row. Streaming, batch and MERGE all go through here.
@@ -31,40 +32,42 @@ public final class Fold {
 
     private static final int NONE = -1;
 
-    private final Attempt attempt;
-    private final Cells event;
-    private final EventLayout eventLayout;
+    private final RowLayout layout;
+    private final Cells eventCells;
+    private final RowEditor row;
+    private final ErrorPolicy errorPolicy;
+    private final KeyText keyText;
+    private final EventChecks checks;
+    private final RequiredColumns required;
     private final Strategies strategies;
-    private final Retractions retractions;
-    private final Deletes deletes;
+    private final VersionPolicy versions;
     private final Upserts upserts;
+    private final Deletes deletes;
+    private final Clauses clauses;
+    private final Retractions retractions;
     private final byte[] noEvent;
-    private final long maxEventSize;
     private final int deleteColumn;
-    private final int timeColumn;
-    private final boolean ignoresDeletes;
-    private final boolean hasClauses;
+    private Function<Event, @Nullable Problem> targetCheck = event -> null;
 
     public Fold(CheckedSpec spec, FunctionContext context) throws Exception {
-        attempt = new Attempt(spec);
-        event = attempt.event;
-        eventLayout = new EventLayout(spec);
-        Groups groups = new Groups(spec, attempt);
-        Versions versions = new Versions(spec, attempt);
-        strategies = new Strategies(spec, attempt, context.getUserCodeClassLoader());
-        retractions = new Retractions(spec, attempt, groups, versions);
-        deletes = new Deletes(spec, attempt, groups, versions, retractions);
-        Clauses clauses = new Clauses(spec, attempt, strategies, context);
-        upserts = new Upserts(spec, attempt, groups, versions, strategies, clauses, deletes);
-        noEvent = eventLayout.layout().blank();
-        maxEventSize = spec.maxRowSize().getBytes();
+        CellSchema eventSchema = new EventLayout(spec).layout();
+        layout = new RowLayout(spec);
+        eventCells = new Cells(eventSchema.size());
+        row = new RowEditor(layout.layout().size());
+        errorPolicy = spec.errorPolicy();
+        keyText = new KeyText(spec);
+        checks = new EventChecks(spec);
+        required = new RequiredColumns(spec);
+        strategies = new Strategies(spec, context.getUserCodeClassLoader());
+        Groups groups = new Groups(spec);
+        GroupVersions groupVersions = new GroupVersions(spec, strategies);
+        versions = groupVersions;
+        upserts = new Upserts(layout, row, groups, versions, checks);
+        deletes = new Deletes(spec, row, groups, versions);
+        clauses = new Clauses(spec, row, strategies, upserts, deletes, context);
+        retractions = new Retractions(layout, row, groupVersions, deletes);
+        noEvent = eventSchema.blank();
         deleteColumn = spec.deleteColumn().map(Column::position).orElse(NONE);
-        timeColumn =
-                spec.ordering() == Ordering.WATERMARK
-                        ? spec.comparisonColumns().get(0).position()
-                        : NONE;
-        ignoresDeletes = spec.deleteMode() == DeleteMode.IGNORE;
-        hasClauses = !clauses.isEmpty();
     }
 
     /**
@@ -73,33 +76,54 @@ public final class Fold {
      * @param stored the key's row or tombstone; null if there is none
      */
     public FoldResult apply(byte @Nullable [] stored, Event incoming) {
-        attempt.begin(incoming.key(), incoming.cells());
+        Cells event = eventCells.pointTo(incoming.cells());
+        Problems problems = problemsOf(incoming.key());
+        if (checks.isMalformed(event, problems)) {
+            return problems.refused(stored);
+        }
         RowKind kind = incoming.kind();
         if (kind == RowKind.UPDATE_BEFORE) {
-            return retract(stored);
+            return stored == null || isMarkedDeleted(event) || deletes.isIgnored(event)
+                    ? problems.passed(Outcome.SKIPPED, stored)
+                    : problems.accepted(stored, retractions.hide(stored, event));
         }
         // Whatever becomes of a +U, it shows that the -U before it was no delete.
-        byte[] row =
+        byte[] current =
                 kind == RowKind.UPDATE_AFTER && stored != null
-                        ? retractions.restore(stored)
+                        ? retractions.restore(stored, event)
                         : stored;
-        boolean isDelete = kind == RowKind.DELETE || isMarkedDeleted();
-        if (isDelete && ignoresDeletes) {
-            return attempt.passed(Outcome.DELETE_IGNORED, row);
+        boolean isDelete = kind == RowKind.DELETE || isMarkedDeleted(event);
+        if (isDelete && deletes.isIgnored(event)) {
+            return problems.passed(Outcome.DELETE_IGNORED, current);
         }
-        if (!isUsable()) {
-            return attempt.refused(row);
+        if (!checks.isUsable(event, problems)) {
+            return problems.refused(current);
+        }
+        Problem objection = targetCheck.apply(incoming);
+        if (objection != null) {
+            problems.add(objection);
+            return problems.refused(current);
         }
         if (isDelete) {
-            return attempt.accepted(row, deletes.apply(row));
+            return required.check(
+                    current,
+                    problems.accepted(current, deletes.apply(current, event, problems)),
+                    true,
+                    problems);
         }
-        return kind == RowKind.INSERT && row != null ? insertOver(row) : upserts.apply(row);
+        return kind == RowKind.INSERT && current != null
+                ? insertOver(current, event, problems)
+                : upsert(current, event, problems);
     }
 
     /** Applies the NOT MATCHED BY SOURCE clauses to a row that no event matched. */
     public FoldResult applyWithoutEvent(Key key, byte[] stored) {
-        attempt.begin(key, noEvent);
-        return upserts.applyWithoutEvent(stored);
+        Problems problems = problemsOf(key);
+        return required.check(
+                stored,
+                clauses.applyUnmatched(stored, eventCells.pointTo(noEvent), problems),
+                false,
+                problems);
     }
 
     /**
@@ -107,37 +131,42 @@ public final class Fold {
      * if the record removes the row, or has no whole key.
      */
     public byte @Nullable [] initialRow(Event initial) {
-        attempt.begin(initial.key(), initial.cells());
-        boolean removes =
-                initial.kind() == RowKind.DELETE || initial.kind() == RowKind.UPDATE_BEFORE;
-        if (!removes && event.hasValue(eventLayout.truncated())) {
-            throw attempt.tooLargeToPreload();
-        }
-        if (removes || !attempt.checkKey()) {
+        if (initial.kind() == RowKind.DELETE || initial.kind() == RowKind.UPDATE_BEFORE) {
             return null;
         }
-        RowLayout layout = attempt.layout;
-        attempt.edit(null);
-        attempt.row.copy(event, layout.key(), layout.key());
-        attempt.row.copy(event, layout.values(), layout.values());
-        attempt.row.copy(event, layout.tableVersion(), layout.tableVersion());
-        layout.groups().forEach(g -> attempt.row.copy(event, g.eventVersion(), g.storedVersion()));
-        return attempt.row.build();
+        Cells targetRow = eventCells.pointTo(initial.cells());
+        checks.checkTargetRow(targetRow, () -> keyText.of(initial.key()));
+        if (!checks.hasWholeKey(targetRow, problemsOf(initial.key()))) {
+            return null;
+        }
+        layout.edit(row, null);
+        row.copy(targetRow, layout.key(), layout.key());
+        row.copy(targetRow, layout.values(), layout.values());
+        row.copy(targetRow, layout.tableVersion(), layout.tableVersion());
+        versions.startFromTarget(targetRow, row);
+        return row.build();
     }
 
     /** Whether the row has another primary key than the event, which has one. */
     public boolean belongsToAnotherKey(byte[] stored, Event incoming) {
-        attempt.begin(incoming.key(), incoming.cells());
-        Cells row = attempt.edit(stored);
-        return attempt.checkKey()
-                && Arrays.stream(attempt.layout.key())
-                        .anyMatch(c -> Cell.BYTE_ORDER.compare(row.value(c), event.value(c)) != 0);
+        Cells event = eventCells.pointTo(incoming.cells());
+        Cells other = layout.edit(row, stored);
+        return checks.hasWholeKey(event, problemsOf(incoming.key()))
+                && Arrays.stream(layout.key())
+                        .anyMatch(
+                                c -> Cell.BYTE_ORDER.compare(other.value(c), event.value(c)) != 0);
     }
 
     /** Whether the event asks for a delete that is not to be ignored. */
     public boolean isDelete(Event incoming) {
-        attempt.begin(incoming.key(), incoming.cells());
-        return !ignoresDeletes && (incoming.kind() == RowKind.DELETE || isMarkedDeleted());
+        Cells event = eventCells.pointTo(incoming.cells());
+        return (incoming.kind() == RowKind.DELETE || isMarkedDeleted(event))
+                && !deletes.isIgnored(event);
+    }
+
+    /** Has every event rejected in which the target finds a problem. */
+    public void rejectWhere(Function<Event, @Nullable Problem> check) {
+        targetCheck = check;
     }
 
     /** How many columns overwrite because their strategy kept failing. */
@@ -145,52 +174,29 @@ public final class Fold {
         return strategies.disabledCount();
     }
 
-    private FoldResult retract(byte @Nullable [] stored) {
-        if (ignoresDeletes || stored == null || isMarkedDeleted()) {
-            return attempt.passed(Outcome.SKIPPED, stored);
-        }
-        return attempt.accepted(stored, retractions.hide(stored));
-    }
-
-    private FoldResult insertOver(byte[] stored) {
-        byte[] reclaimed = retractions.reclaim(stored);
-        FoldResult result = upserts.apply(reclaimed);
+    private FoldResult insertOver(byte[] stored, Cells event, Problems problems) {
+        byte[] reclaimed = retractions.reclaim(stored, event);
+        FoldResult result = upsert(reclaimed, event, problems);
         return reclaimed == stored || result.outcome().isAccepted()
                 ? result
                 : new FoldResult(result.outcome(), stored, result.problems());
     }
 
-    private boolean isMarkedDeleted() {
+    private FoldResult upsert(byte @Nullable [] stored, Cells event, Problems problems) {
+        FoldResult result =
+                clauses.isEmpty()
+                        ? upserts.apply(stored, event, problems)
+                        : clauses.apply(stored, event, problems);
+        return required.check(stored, result, false, problems);
+    }
+
+    private boolean isMarkedDeleted(Cells event) {
         return deleteColumn != NONE
                 && event.hasValue(deleteColumn)
                 && event.value(deleteColumn).asLong() != 0;
     }
 
-    /** Reports what is wrong with the event itself, whatever row it meets. */
-    private boolean isUsable() {
-        if (event.hasValue(eventLayout.truncated())) {
-            attempt.reportTooLarge("the event is so large that only its key was kept");
-            return false;
-        }
-        int size = event.start(attempt.layout.columnCount());
-        if (size > maxEventSize) {
-            attempt.reportTooLarge("the event is " + size + " bytes");
-            return false;
-        }
-        // Under MERGE a NULL key merely matches nothing, unless a clause inserts it.
-        if (!hasClauses && !attempt.checkKey()) {
-            return false;
-        }
-        if (event.hasValue(eventLayout.unknownNames())) {
-            String summary = "the event names columns that the table lacks";
-            String names = event.value(eventLayout.unknownNames()).asText();
-            attempt.report(
-                    new Problem(RejectReason.UNKNOWN_COLUMN, summary, summary + ": " + names));
-        }
-        if (timeColumn != NONE && !event.hasValue(timeColumn)) {
-            attempt.report(new Problem(RejectReason.MISSING_COMPARISON, "the event has no time"));
-            return false;
-        }
-        return true;
+    private Problems problemsOf(Key key) {
+        return new Problems(errorPolicy, keyText, key);
     }
 }

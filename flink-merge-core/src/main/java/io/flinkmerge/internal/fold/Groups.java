@@ -2,82 +2,77 @@ package io.flinkmerge.internal.fold;
 
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.row.Group;
+import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.rejects.RejectReason;
 
 import java.util.ArrayList;
 import java.util.List;
 
-/** Finds the groups of columns that an event touches. */
+/** Finds the groups of columns that an event writes to. */
 final class Groups {
 
-    private final Attempt attempt;
-    private final Cells event;
+    private final List<Group> all;
     private final List<Group> families;
     private final Group loose;
     private final boolean coalesced;
 
-    Groups(CheckedSpec spec, Attempt attempt) {
-        List<Group> all = attempt.layout.groups();
-        this.attempt = attempt;
-        this.event = attempt.event;
+    Groups(CheckedSpec spec) {
+        this.all = new RowLayout(spec).groups();
         this.families = all.subList(0, all.size() - 1);
         this.loose = all.get(all.size() - 1);
         this.coalesced = spec.isCoalesced();
     }
 
-    List<Group> touchedFamilies() {
-        List<Group> touched = new ArrayList<>(families.size() + 1);
+    List<Group> familiesOf(Cells event) {
+        List<Group> written = new ArrayList<>(all.size());
         for (Group family : families) {
-            if (touches(family)) {
-                touched.add(family);
+            if (writesTo(event, family)) {
+                written.add(family);
             }
         }
-        return touched;
+        return written;
     }
 
-    /** The touched families, and the other columns unless the event supplies families alone. */
-    List<Group> touched() {
+    /** The event's families, and the other columns unless it supplies families alone. */
+    List<Group> of(Cells event) {
         if (families.isEmpty()) {
-            return attempt.layout.groups();
+            return all;
         }
-        List<Group> touched = touchedFamilies();
-        if (touched.isEmpty() || suppliedValues(loose) > 0) {
-            touched.add(loose);
+        List<Group> written = familiesOf(event);
+        if (written.isEmpty() || suppliedValues(event, loose) > 0) {
+            written.add(loose);
         }
-        return touched;
+        return written;
     }
 
     /** Reports each family that the event supplies in part, if the table is coalesced. */
-    boolean checkWhole(List<Group> touched) {
+    boolean checkWhole(Cells event, List<Group> written, Problems problems) {
         boolean whole = true;
         if (coalesced) {
-            for (Group group : touched) {
-                int supplied = suppliedValues(group);
+            for (Group group : written) {
+                int supplied = suppliedValues(event, group);
                 if (supplied < group.values().length) {
                     whole = false;
-                    attempt.report(
+                    problems.add(
                             new Problem(
                                     RejectReason.PARTIAL_FAMILY,
-                                    "the event supplies "
-                                            + supplied
-                                            + " of the "
-                                            + group.values().length
-                                            + " columns of "
-                                            + group.label()));
+                                    String.format(
+                                            "the event supplies %d of the %d columns of %s",
+                                            supplied, group.values().length, group.label())));
                 }
             }
         }
         return whole;
     }
 
-    private boolean touches(Group family) {
+    private static boolean writesTo(Cells event, Group family) {
         return family.ownVersion()
                 ? event.hasAnyValue(family.eventVersion()) || event.hasAnyValue(family.values())
-                : suppliedValues(family) > 0;
+                : suppliedValues(event, family) > 0;
     }
 
-    private int suppliedValues(Group group) {
+    private static int suppliedValues(Cells event, Group group) {
         int supplied = 0;
         for (int column : group.values()) {
             if (event.isSupplied(column)) {

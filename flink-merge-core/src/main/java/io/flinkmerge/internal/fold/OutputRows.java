@@ -20,6 +20,7 @@ import java.util.Map;
 public final class OutputRows {
 
     private final RowLayout layout;
+    private final RequiredColumns required;
     private final Cells stored;
     private final RowEditor editor;
     private final Cells shown;
@@ -28,6 +29,7 @@ public final class OutputRows {
 
     public OutputRows(CheckedSpec spec) {
         layout = new RowLayout(spec);
+        required = new RequiredColumns(spec);
         stored = new Cells(layout.hidden() + 1);
         editor = new RowEditor(layout.columnCount());
         shown = new Cells(layout.columnCount());
@@ -58,7 +60,9 @@ public final class OutputRows {
 
     /** The cells of the columns; null if the output holds no such row. */
     public @Nullable Cell of(byte @Nullable [] row) {
-        if (row == null || RowStatus.of(stored.pointTo(row), layout) != RowStatus.SHOWN) {
+        if (row == null
+                || RowStatus.of(stored.pointTo(row), layout) != RowStatus.SHOWN
+                || required.missingIn(row) != null) {
             return null;
         }
         if (defaults.isEmpty() && unwritten.isEmpty() && !stored.hasValue(layout.hidden())) {

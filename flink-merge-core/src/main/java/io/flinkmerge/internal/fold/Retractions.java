@@ -5,8 +5,6 @@ import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.row.RowLayout;
-import io.flinkmerge.internal.spec.CheckedSpec;
-import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.rejects.RejectReason;
 
 import java.util.Arrays;
@@ -20,22 +18,16 @@ import java.util.List;
  */
 final class Retractions {
 
-    private final Attempt attempt;
     private final RowLayout layout;
     private final RowEditor row;
-    private final Cells stored;
-    private final Groups groups;
-    private final Versions versions;
-    private final boolean byFamily;
+    private final GroupVersions versions;
+    private final Deletes deletes;
 
-    Retractions(CheckedSpec spec, Attempt attempt, Groups groups, Versions versions) {
-        this.attempt = attempt;
-        this.layout = attempt.layout;
-        this.row = attempt.row;
-        this.stored = attempt.row.before();
-        this.groups = groups;
+    Retractions(RowLayout layout, RowEditor row, GroupVersions versions, Deletes deletes) {
+        this.layout = layout;
+        this.row = row;
         this.versions = versions;
-        this.byFamily = spec.deleteMode() == DeleteMode.CLEAR_FAMILIES;
+        this.deletes = deletes;
     }
 
     static BitSet hiddenIn(Cells row, RowLayout layout) {
@@ -44,19 +36,27 @@ final class Retractions {
                 : new BitSet();
     }
 
+    static void withdrawIfNothingShows(RowEditor row, BitSet hidden, RowLayout layout) {
+        if (Arrays.stream(layout.values())
+                .noneMatch(c -> row.before().hasValue(c) && !hidden.get(c))) {
+            RowStatus.WITHDRAWN.setIn(row, layout);
+        }
+    }
+
     /** The row after a {@code -U}. */
-    byte[] hide(byte[] before) {
-        if (RowStatus.of(attempt.edit(before), layout) == RowStatus.TOMBSTONE) {
+    byte[] hide(byte[] before, Cells event) {
+        Cells stored = layout.edit(row, before);
+        if (RowStatus.of(stored, layout) == RowStatus.TOMBSTONE) {
             return before;
         }
         BitSet hidden = hiddenIn(stored, layout);
-        List<Group> families = byFamily ? groups.touchedFamilies() : List.of();
-        boolean accepted = families.isEmpty() && versions.objectionToDelete() == null;
+        List<Group> families = deletes.clearedFamilies(event);
+        boolean accepted = families.isEmpty() && versions.objectionToDelete(event, stored) == null;
         if (accepted) {
             Arrays.stream(layout.values()).forEach(hidden::set);
         }
         for (Group family : families) {
-            Problem objection = versions.objection(family);
+            Problem objection = versions.objection(event, family, stored);
             if (objection == null || objection.reason() != RejectReason.STALE) {
                 accepted = true;
                 Arrays.stream(family.values()).forEach(hidden::set);
@@ -66,17 +66,18 @@ final class Retractions {
             return before;
         }
         setHidden(hidden);
-        withdrawIfNothingShows(hidden);
+        withdrawIfNothingShows(row, hidden, layout);
         return row.build();
     }
 
     /** The row that a {@code +U} merges into: what its {@code -U} hid is back. */
-    byte[] restore(byte[] before) {
-        if (!isRetracted(attempt.edit(before))) {
+    byte[] restore(byte[] before, Cells event) {
+        Cells stored = layout.edit(row, before);
+        if (!isRetracted(stored)) {
             return before;
         }
         BitSet hidden = hiddenIn(stored, layout);
-        List<Group> families = byFamily ? groups.touchedFamilies() : List.of();
+        List<Group> families = deletes.clearedFamilies(event);
         if (families.isEmpty()) {
             hidden.clear();
         }
@@ -90,30 +91,20 @@ final class Retractions {
      * The row that a {@code +I} merges into. For the columns that it supplies, the retraction was a
      * delete after all. The others stay hidden, as their producer's {@code +U} may still come.
      */
-    byte[] reclaim(byte[] before) {
-        if (!isRetracted(attempt.edit(before))) {
+    byte[] reclaim(byte[] before, Cells event) {
+        Cells stored = layout.edit(row, before);
+        if (!isRetracted(stored)) {
             return before;
         }
         BitSet hidden = hiddenIn(stored, layout);
         for (int column : layout.values()) {
-            if (hidden.get(column) && attempt.event.isSupplied(column)) {
+            if (hidden.get(column) && event.isSupplied(column)) {
                 hidden.clear(column);
                 layout.overwrite(row, column, null);
             }
         }
         setHidden(hidden);
         return row.build();
-    }
-
-    /** For the row that is being edited, after some of its values were cleared. */
-    void withdrawIfNothingShows() {
-        withdrawIfNothingShows(hiddenIn(stored, layout));
-    }
-
-    private void withdrawIfNothingShows(BitSet hidden) {
-        if (Arrays.stream(layout.values()).noneMatch(c -> stored.hasValue(c) && !hidden.get(c))) {
-            RowStatus.WITHDRAWN.setIn(row, layout);
-        }
     }
 
     private boolean isRetracted(Cells cells) {

@@ -3,7 +3,9 @@ package io.flinkmerge.internal.fold;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellJson;
 import io.flinkmerge.internal.cell.Cells;
+import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.Group;
+import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.Column.Role;
@@ -24,7 +26,7 @@ final class Strategies {
 
     private static final int FAILURES_TO_DISABLE = 100;
 
-    private final Attempt attempt;
+    private final RowLayout layout;
     private final boolean keepsIncoming;
     private final MergedColumn[] columns;
     private int disabledCount;
@@ -38,16 +40,16 @@ final class Strategies {
         final boolean updatable;
         int failuresInARow;
 
-        MergedColumn(Column column, ColumnMerger merger, boolean updatable) {
+        MergedColumn(Column column, ColumnMerger merger, CheckedSpec spec) {
             this.column = column;
             this.merger = merger;
-            this.takesNull = column.strategy().takesNull();
-            this.updatable = updatable || !column.is(Role.VALUE);
+            this.takesNull = spec.takesNull(column);
+            this.updatable = spec.updates(column) || !column.is(Role.VALUE);
         }
     }
 
-    Strategies(CheckedSpec spec, Attempt attempt, ClassLoader classLoader) {
-        this.attempt = attempt;
+    Strategies(CheckedSpec spec, ClassLoader classLoader) {
+        this.layout = new RowLayout(spec);
         this.keepsIncoming = spec.errorPolicy() == ErrorPolicy.KEEP_INCOMING;
         this.columns = new MergedColumn[spec.columns().size()];
         for (Column column : spec.columns()) {
@@ -55,13 +57,13 @@ final class Strategies {
             ColumnSlot slot =
                     new ColumnSlot(
                             position,
-                            attempt.layout.index(position),
+                            layout.index(position),
                             column.type(),
                             spec.schema().getTypeAt(position),
                             spec.maxRowSize().getBytes(),
                             classLoader);
             ColumnMerger merger = column.strategy().merger(slot);
-            columns[position] = new MergedColumn(column, merger, spec.updates(column));
+            columns[position] = new MergedColumn(column, merger, spec);
         }
     }
 
@@ -71,60 +73,65 @@ final class Strategies {
     }
 
     /** Merges the group's columns that the event supplies. */
-    void mergeSupplied(Group group, boolean rowExists) {
-        Cells event = attempt.event;
+    void mergeSupplied(
+            Cells event, Group group, RowEditor row, boolean rowExists, Problems problems) {
         for (int position : group.values()) {
             if (event.isSupplied(position)) {
-                merge(position, event.valueOrNull(position), rowExists);
+                merge(position, event.valueOrNull(position), row, rowExists, problems);
             }
         }
     }
 
-    void merge(int position, @Nullable Cell incoming, boolean rowExists) {
+    void merge(
+            int position,
+            @Nullable Cell incoming,
+            RowEditor row,
+            boolean rowExists,
+            Problems problems) {
         MergedColumn column = columns[position];
         if (rowExists && !column.updatable) {
             return;
         }
         if (incoming == null) {
             if (column.takesNull) {
-                attempt.row.clear(position);
+                layout.overwrite(row, position, null);
             }
         } else if (column.failuresInARow < FAILURES_TO_DISABLE) {
-            mergeValue(column, position, incoming);
+            mergeValue(column, incoming, row, problems);
         } else {
-            attempt.layout.overwrite(attempt.row, position, incoming);
+            layout.overwrite(row, position, incoming);
         }
     }
 
-    private void mergeValue(MergedColumn column, int position, Cell incoming) {
+    private void mergeValue(MergedColumn column, Cell incoming, RowEditor row, Problems problems) {
+        int position = column.column.position();
         try {
-            column.merger.merge(incoming, attempt.row);
+            column.merger.merge(incoming, row);
             // Storing a first value does not show that the strategy works.
-            if (column.failuresInARow > 0 && attempt.row.before().hasValue(position)) {
+            if (column.failuresInARow > 0 && row.before().hasValue(position)) {
                 column.failuresInARow = 0;
             }
         } catch (BadValueException e) {
             String summary = e.summary(column.column.strategy(), column.column.name());
-            attempt.reportError(
-                    new Problem(e.reason(), summary, summary + ": " + e.getMessage()), e);
+            problems.addError(new Problem(e.reason(), summary, summary + ": " + e.getMessage()), e);
         } catch (Exception e) {
-            strategyFailed(column, incoming, e);
+            strategyFailed(column, incoming, e, row, problems);
         }
     }
 
-    private void strategyFailed(MergedColumn failed, Cell incoming, Exception cause) {
+    private void strategyFailed(
+            MergedColumn failed, Cell incoming, Exception cause, RowEditor row, Problems problems) {
         Column column = failed.column;
         String summary = column.strategy() + " failed on column '" + column.name() + "'";
-        String stored =
-                CellJson.of(column.type(), attempt.row.before().valueOrNull(column.position()));
+        String stored = CellJson.of(column.type(), row.before().valueOrNull(column.position()));
         String fate = keepsIncoming ? "the incoming value replaced " : "the stored value is still ";
-        attempt.reportError(
+        problems.addError(
                 new Problem(
                         RejectReason.MERGE_FAILED,
                         summary,
                         summary + ": " + cause + "; " + fate + stored),
                 cause);
-        attempt.layout.overwrite(attempt.row, column.position(), incoming);
+        layout.overwrite(row, column.position(), incoming);
         if (keepsIncoming && ++failed.failuresInARow == FAILURES_TO_DISABLE) {
             disabledCount++;
             LOG.error(

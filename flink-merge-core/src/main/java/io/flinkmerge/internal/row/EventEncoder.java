@@ -11,6 +11,7 @@ import io.flinkmerge.mode.Ordering;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.types.RowKind;
 
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,8 @@ public final class EventEncoder {
     /** Up to this size an event that is too large still reaches the rejects whole. */
     private static final long WHOLE_REJECT_SIZE = 16 << 20;
 
+    private static final int NONE = -1;
+    private static final int LONGEST_ERROR = 1 << 20;
     private static final Key NO_KEY = Key.of(new byte[0]);
 
     private final CellSchema layout;
@@ -34,6 +37,8 @@ public final class EventEncoder {
     private final RowData.FieldGetter[] getters;
     private final CellCodec[] codecs;
     private final int[] keyColumns;
+    private final int errorColumn;
+    private final int[] eventColumns;
     private final ToLongFunction<RowData> eventTime;
     private final CellWriter writer;
 
@@ -47,6 +52,8 @@ public final class EventEncoder {
                         .toArray(RowData.FieldGetter[]::new);
         codecs = columns.stream().map(c -> CellCodec.of(c.type())).toArray(CellCodec[]::new);
         keyColumns = RowLayout.positions(Key.columns(spec));
+        errorColumn = spec.errorColumn().map(Column::position).orElse(NONE);
+        eventColumns = RowLayout.positions(spec.columns(Column.Role.EVENT_ONLY));
         eventTime =
                 spec.ordering() == Ordering.WATERMARK
                         ? timeIn(spec.comparisonColumns().get(0))
@@ -62,12 +69,31 @@ public final class EventEncoder {
     public Event encode(RowData row, @Nullable Collection<String> named) {
         Key key = NO_KEY;
         try {
+            if (errorColumn != NONE && !row.isNullAt(errorColumn)) {
+                return malformed(row);
+            }
             key = encodeKey(row);
             byte[] cells = encodeCells(row, suppliedColumns.of(row, named));
             return new Event(key, row.getRowKind(), eventTime.applyAsLong(row), 0, layout, cells);
         } catch (CellWriter.LimitExceededException tooLarge) {
             return new Event(key, row.getRowKind(), Event.NO_TIME, 0, layout, truncated(key));
         }
+    }
+
+    /**
+     * Keeps only the error and the other event columns, so that it meets no row and waits for
+     * nothing.
+     */
+    private Event malformed(RowData row) {
+        RowEditor event = new RowEditor(layout.size()).edit(layout.blank());
+        for (int column : eventColumns) {
+            if (column != errorColumn && !row.isNullAt(column)) {
+                codecs[column].write(getters[column].getFieldOrNull(row), event.replace(column));
+            }
+        }
+        byte[] error = row.getString(errorColumn).toBytes();
+        event.replace(errorColumn).write(error, 0, Math.min(error.length, LONGEST_ERROR));
+        return new Event(NO_KEY, RowKind.INSERT, Event.NO_TIME, 0, layout, event.build());
     }
 
     private Key encodeKey(RowData row) {

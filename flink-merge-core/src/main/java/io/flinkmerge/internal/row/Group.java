@@ -1,5 +1,7 @@
 package io.flinkmerge.internal.row;
 
+import io.flinkmerge.mode.DeleteMode;
+
 /**
  * Columns that accept or refuse an event together: a family, or all those in no family.
  *
@@ -11,4 +13,9 @@ package io.flinkmerge.internal.row;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Group(
-        String label, int[] values, int[] eventVersion, int[] storedVersion, boolean ownVersion) {}
+        String label,
+        int[] values,
+        int[] eventVersion,
+        int[] storedVersion,
+        boolean ownVersion,
+        DeleteMode onDelete) {}

@@ -1,6 +1,7 @@
 package io.flinkmerge.internal.row;
 
 import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.CellSchema.Purpose;
 import io.flinkmerge.internal.row.CellSchema.Slot;
@@ -25,6 +26,7 @@ public final class RowLayout {
 
     private final List<Slot> slots = new ArrayList<>();
     private final CellSchema layout;
+    private final byte[] blank;
     private final int status;
     private final int hidden;
     private final int[] indexes;
@@ -56,8 +58,10 @@ public final class RowLayout {
                         valuesOf(spec, null),
                         tableVersion,
                         oneGroup ? tableVersion : addVersion(spec, Purpose.VERSION, ""),
-                        false));
+                        false,
+                        spec.deleteMode()));
         layout = new CellSchema(List.copyOf(slots));
+        blank = layout.blank();
     }
 
     public static int[] positions(List<Column> columns) {
@@ -107,6 +111,17 @@ public final class RowLayout {
         return groups;
     }
 
+    /** Starts editing a stored row, or else a row of NULLs, and returns its cells. */
+    public Cells edit(RowEditor row, byte @Nullable [] stored) {
+        return row.edit(stored == null ? blank : stored).before();
+    }
+
+    public void clear(RowEditor row, int[] columns) {
+        for (int column : columns) {
+            overwrite(row, column, null);
+        }
+    }
+
     /** Sets a column other than through its strategy, which makes its index worthless. */
     public void overwrite(RowEditor row, int column, @Nullable Cell value) {
         row.set(column, value);
@@ -129,13 +144,14 @@ public final class RowLayout {
         String label = "family '" + family.name() + "'";
         int[] own = positions(spec.columns(family.comparisonColumns()));
         return own.length > 0
-                ? new Group(label, valuesOf(spec, family), own, own, true)
+                ? new Group(label, valuesOf(spec, family), own, own, true, spec.deleteMode(family))
                 : new Group(
                         label,
                         valuesOf(spec, family),
                         positions(spec.comparisonColumns()),
                         addVersion(spec, Purpose.VERSION, family.name()),
-                        false);
+                        false,
+                        spec.deleteMode(family));
     }
 
     private static int[] valuesOf(CheckedSpec spec, @Nullable Family family) {

@@ -6,6 +6,7 @@ import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.configuration.MemorySize;
@@ -17,9 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** A specification that has met its rules, with its column names resolved. It is immutable. */
 public final class CheckedSpec implements Serializable {
@@ -83,6 +86,25 @@ public final class CheckedSpec implements Serializable {
                 .toList();
     }
 
+    /** The columns without which a row is not written: NOT NULL ones that have no default. */
+    public List<Column> requiredColumns() {
+        return writtenColumns().stream()
+                .filter(c -> !c.is(Role.KEY) && defaultValue(c) == null)
+                .filter(
+                        c ->
+                                settings.requiredByTarget.contains(c.name())
+                                        || (!c.is(Role.COMPARISON)
+                                                && !schema().getTypeAt(c.position()).isNullable()))
+                .toList();
+    }
+
+    /** This specification for a target whose own schema has these NOT NULL columns. */
+    public CheckedSpec withRequiredColumns(Collection<String> names) {
+        Settings changed = settings.copy();
+        changed.requiredByTarget = Set.copyOf(names);
+        return new CheckedSpec(changed);
+    }
+
     /** Whether an event may change this column of a row that exists. */
     public boolean updates(Column column) {
         return settings.updateColumns == null || settings.updateColumns.contains(column.name());
@@ -112,6 +134,19 @@ public final class CheckedSpec implements Serializable {
         return Optional.ofNullable(settings.deleteColumn).map(this::column);
     }
 
+    public Optional<Column> errorColumn() {
+        return Optional.ofNullable(settings.errorColumn).map(this::column);
+    }
+
+    public NullMode nulls() {
+        return settings.nulls;
+    }
+
+    /** Whether a NULL that an event supplies replaces the column's value. */
+    public boolean takesNull(Column column) {
+        return settings.nulls == NullMode.CLEAR || column.strategy().takesNull();
+    }
+
     public ErrorPolicy errorPolicy() {
         return settings.errorPolicy;
     }
@@ -134,6 +169,23 @@ public final class CheckedSpec implements Serializable {
 
     public DeleteMode deleteMode() {
         return Objects.requireNonNullElse(settings.deleteMode, DeleteMode.DELETE_ROW);
+    }
+
+    public DeleteMode deleteMode(Family family) {
+        return settings.familyDeleteModes.getOrDefault(family.name(), deleteMode());
+    }
+
+    /** Whether the table or any of its families has the given delete policy. */
+    public boolean hasDeleteMode(DeleteMode mode) {
+        return deleteMode() == mode || settings.familyDeleteModes.containsValue(mode);
+    }
+
+    public boolean ignoresAllDeletes() {
+        return !hasDeleteMode(DeleteMode.DELETE_ROW) && !hasDeleteMode(DeleteMode.CLEAR_FAMILIES);
+    }
+
+    public Optional<Duration> maxLateness() {
+        return Optional.ofNullable(settings.maxLateness);
     }
 
     public Optional<Duration> stateTtl() {

@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Gives every column one role and a strategy that fits it, or says why it cannot. */
-final class ColumnResolver {
+public final class ColumnResolver {
 
     private record Claim(String option, Role role, @Nullable Family family) {}
 
@@ -45,7 +45,7 @@ final class ColumnResolver {
     }
 
     /** Refuses a list that is empty, repeats a column, or names one that the schema lacks. */
-    static void checkNames(RowType schema, String option, List<String> names) {
+    public static void checkNames(RowType schema, String option, List<String> names) {
         if (names.isEmpty()) {
             throw Names.invalid(option, names, "it must name at least one column.");
         }
@@ -75,6 +75,7 @@ final class ColumnResolver {
         claim(Settings.COMPARISON_COLUMNS, settings.comparisonColumns, Role.COMPARISON, null);
         claim(Settings.DELETE_COLUMN, listOf(settings.deleteColumn), Role.EVENT_ONLY, null);
         claim(Settings.SUPPLIED_COLUMN, listOf(settings.suppliedColumn), Role.EVENT_ONLY, null);
+        claim(Settings.ERROR_COLUMN, listOf(settings.errorColumn), Role.EVENT_ONLY, null);
         claim(Settings.EVENT_COLUMNS, settings.eventColumns, Role.EVENT_ONLY, null);
         Set<String> familyNames = new HashSet<>();
         for (Family family : settings.families) {

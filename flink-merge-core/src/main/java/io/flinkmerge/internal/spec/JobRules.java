@@ -4,6 +4,7 @@ import io.flinkmerge.internal.spec.ClauseDefinition.Action;
 import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.internal.strategy.Strategy;
 import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.internal.types.PlanningWarnings;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.mode.OutputMode;
@@ -11,17 +12,12 @@ import io.flinkmerge.mode.OutputMode;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.util.TimeUtils;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 
 /** The rules that a specification must meet with the inputs and the output of one job. */
 public final class JobRules {
-
-    private static final Logger LOG = LoggerFactory.getLogger(JobRules.class);
 
     private final CheckedSpec spec;
     private final Settings settings;
@@ -34,7 +30,7 @@ public final class JobRules {
     }
 
     public void checkOutput() {
-        if (settings.deleteColumn != null && spec.deleteMode() != DeleteMode.IGNORE) {
+        if (settings.deleteColumn != null && !spec.ignoresAllDeletes()) {
             checkDeletesCanBeWritten(
                     "'" + Settings.DELETE_COLUMN + "' = '" + settings.deleteColumn + "'",
                     "Set 'merge.on-delete' = 'ignore'");
@@ -78,14 +74,14 @@ public final class JobRules {
                     "the input is an updating query, whose changes only make sense in the order"
                             + " they were sent. Use 'arrival', or insert an append-only query.");
         }
-        if (!settings.families.isEmpty() && settings.deleteMode == null) {
+        if (!settings.families.isEmpty() && !statesDeletePolicy(supplied)) {
             throw new ValidationException(
                     "An updating query can delete, and in a table with families that could remove"
                             + " other producers' columns. Set '"
                             + Settings.ON_DELETE
                             + "' to 'clear-families', 'delete-row' or 'ignore'.");
         }
-        if (spec.deleteMode() != DeleteMode.IGNORE) {
+        if (!spec.ignoresAllDeletes()) {
             checkDeletesCanBeWritten("An updating query", "Set 'merge.on-delete' = 'ignore'");
         }
     }
@@ -114,7 +110,7 @@ public final class JobRules {
         if (families > 1
                 && families == settings.families.size()
                 && settings.suppliedColumn == null) {
-            LOG.warn(
+            PlanningWarnings.warn(
                     "The INSERT's column list names every family, so each event writes its NULLs"
                             + " over all of them. Use one INSERT for each producer, or no column list.");
         }
@@ -147,6 +143,19 @@ public final class JobRules {
         }
     }
 
+    /** Whether the table states one, or else each family of these columns does. */
+    private boolean statesDeletePolicy(Collection<Column> columns) {
+        return settings.deleteMode != null
+                || columns.stream()
+                        .filter(column -> column.is(Role.VALUE))
+                        .map(Column::family)
+                        .allMatch(
+                                family ->
+                                        family != null
+                                                && settings.familyDeleteModes.containsKey(
+                                                        family.name()));
+    }
+
     private boolean isHarmlessWhenStored(Column column, Object value) {
         if (!column.is(Role.VALUE)) {
             // A lone comparison column is never NULL in a row, so its default is never written.
@@ -154,7 +163,7 @@ public final class JobRules {
                     && spec.columns(Role.FAMILY_COMPARISON).isEmpty();
         }
         // Clauses can test for NULL, and cleared families remove a row once all of it is NULL.
-        if (!settings.clauses.isEmpty() || spec.deleteMode() == DeleteMode.CLEAR_FAMILIES) {
+        if (!settings.clauses.isEmpty() || spec.hasDeleteMode(DeleteMode.CLEAR_FAMILIES)) {
             return false;
         }
         return column.strategy().isHarmlessDefault(value, column.type());

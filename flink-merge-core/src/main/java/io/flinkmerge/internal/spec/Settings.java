@@ -4,6 +4,7 @@ import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;
@@ -17,34 +18,43 @@ import org.jspecify.annotations.Nullable;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * What a builder has been told, unchecked. A {@link CheckedSpec} holds a private copy, which
- * nothing changes. The constants are the SQL options, by which messages name each setting.
+ * nothing changes. The constants are the keys of the SQL options, by which messages name each
+ * setting.
  */
-public final class Settings implements Serializable {
+public final class Settings implements Serializable, Cloneable {
 
     private static final long serialVersionUID = 1L;
 
     static final String PRIMARY_KEY = "PRIMARY KEY";
-    static final String COLUMN_STRATEGY = "merge.columns.";
-    static final String DEFAULT_STRATEGY = "merge.default-strategy";
-    static final String SUPPLIED_COLUMN = "merge.supplied-column";
-    static final String UPDATE_COLUMNS = "merge.update-columns";
-    static final String COALESCED = "merge.coalesced";
-    static final String COMPARISON_COLUMNS = "merge.comparison-columns";
-    static final String COMPARISON_MODE = "merge.comparison-mode";
-    static final String ORDERING = "merge.ordering";
-    static final String DELETE_COLUMN = "merge.delete-column";
-    static final String ON_DELETE = "merge.on-delete";
-    static final String STATE_TTL = "merge.state-ttl";
-    static final String DEFAULT_VALUE = "merge.default-values.";
-    static final String TYPE_DEFAULTS = "merge.type-defaults";
-    static final String FLUSH_INTERVAL = "merge.flush-interval";
-    static final String WRITE_COLUMNS = "merge.write-columns";
-    static final String WHEN = "merge.when";
-    static final String EVENT_COLUMNS = "merge.event-columns";
-    static final String MAX_ROW_SIZE = "merge.max-row-size";
+    public static final String COLUMN_STRATEGY = "merge.columns.";
+    public static final String DEFAULT_STRATEGY = "merge.default-strategy";
+    public static final String JSON_MODE = "merge.json.mode";
+    public static final String NULLS = "merge.nulls";
+    public static final String ON_ERROR = "merge.on-error";
+    public static final String SUPPLIED_COLUMN = "merge.supplied-column";
+    public static final String ERROR_COLUMN = "merge.error-column";
+    public static final String UPDATE_COLUMNS = "merge.update-columns";
+    public static final String FAMILIES = "merge.families.";
+    public static final String COALESCED = "merge.coalesced";
+    public static final String COMPARISON_COLUMNS = "merge.comparison-columns";
+    public static final String COMPARISON_MODE = "merge.comparison-mode";
+    public static final String ORDERING = "merge.ordering";
+    public static final String MAX_LATENESS = "merge.max-lateness";
+    public static final String DELETE_COLUMN = "merge.delete-column";
+    public static final String ON_DELETE = "merge.on-delete";
+    public static final String STATE_TTL = "merge.state-ttl";
+    public static final String DEFAULT_VALUE = "merge.default-values.";
+    public static final String TYPE_DEFAULTS = "merge.type-defaults";
+    public static final String FLUSH_INTERVAL = "merge.flush-interval";
+    public static final String WRITE_COLUMNS = "merge.write-columns";
+    public static final String WHEN = "merge.when";
+    public static final String EVENT_COLUMNS = "merge.event-columns";
+    public static final String MAX_ROW_SIZE = "merge.max-row-size";
 
     public final DataType externalRowType;
     public final RowType schema;
@@ -53,7 +63,9 @@ public final class Settings implements Serializable {
     public MergeStrategy defaultStrategy = MergeStrategy.overwrite();
     public ErrorPolicy errorPolicy = ErrorPolicy.KEEP_INCOMING;
     public JsonMode jsonMode = JsonMode.APPEND;
+    public NullMode nulls = NullMode.KEEP;
     public @Nullable String suppliedColumn;
+    public @Nullable String errorColumn;
     public @Nullable List<String> updateColumns;
     public List<Family> families = List.of();
     public boolean coalesced;
@@ -63,6 +75,8 @@ public final class Settings implements Serializable {
     public BatchDuplicates batchDuplicates = BatchDuplicates.MERGE;
     public @Nullable String deleteColumn;
     public @Nullable DeleteMode deleteMode;
+    public Map<String, DeleteMode> familyDeleteModes = Map.of();
+    public @Nullable Duration maxLateness;
     public @Nullable Duration stateTtl;
     public List<Named<String>> defaultValues = List.of();
     public boolean typeDefaults;
@@ -72,6 +86,7 @@ public final class Settings implements Serializable {
     public List<String> eventColumns = List.of();
     public @Nullable ClauseExpression matchCondition;
     public boolean statement;
+    public Set<String> requiredByTarget = Set.of();
     public MemorySize maxRowSize = MemorySize.ofMebiBytes(16);
     public MemorySize cacheSize = MemorySize.ofMebiBytes(64);
 
@@ -83,42 +98,24 @@ public final class Settings implements Serializable {
         this.schema = (RowType) externalRowType.getLogicalType();
     }
 
+    /** A shallow copy is enough, since every field holds an immutable value. */
     Settings copy() {
-        Settings copy = new Settings(externalRowType);
-        copy.primaryKey = primaryKey;
-        copy.strategies = strategies;
-        copy.defaultStrategy = defaultStrategy;
-        copy.errorPolicy = errorPolicy;
-        copy.jsonMode = jsonMode;
-        copy.suppliedColumn = suppliedColumn;
-        copy.updateColumns = updateColumns;
-        copy.families = families;
-        copy.coalesced = coalesced;
-        copy.comparisonColumns = comparisonColumns;
-        copy.comparisonMode = comparisonMode;
-        copy.ordering = ordering;
-        copy.batchDuplicates = batchDuplicates;
-        copy.deleteColumn = deleteColumn;
-        copy.deleteMode = deleteMode;
-        copy.stateTtl = stateTtl;
-        copy.defaultValues = defaultValues;
-        copy.typeDefaults = typeDefaults;
-        copy.flushInterval = flushInterval;
-        copy.writeColumns = writeColumns;
-        copy.clauses = clauses;
-        copy.eventColumns = eventColumns;
-        copy.matchCondition = matchCondition;
-        copy.statement = statement;
-        copy.maxRowSize = maxRowSize;
-        copy.cacheSize = cacheSize;
-        return copy;
+        try {
+            return (Settings) clone();
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
     }
 
     static String columnsOption(Family family) {
-        return "merge.families." + family.name() + ".columns";
+        return FAMILIES + family.name() + ".columns";
     }
 
     static String comparisonOption(Family family) {
-        return "merge.families." + family.name() + ".comparison-columns";
+        return FAMILIES + family.name() + ".comparison-columns";
+    }
+
+    static String onDeleteOption(String family) {
+        return FAMILIES + family + ".on-delete";
     }
 }

@@ -10,6 +10,7 @@ import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -40,6 +41,7 @@ final class SpecRules {
         rules.checkComparison();
         rules.checkWatermarkOrdering();
         rules.checkCoalescing();
+        rules.checkFamilyDeletes();
         rules.checkStoredColumns(Settings.UPDATE_COLUMNS, settings.updateColumns);
         rules.checkStoredColumns(Settings.WRITE_COLUMNS, settings.writeColumns);
         rules.checkDefaults();
@@ -48,20 +50,48 @@ final class SpecRules {
     }
 
     private void checkNullability() {
+        List<DataType> types = DataType.getFieldDataTypes(settings.externalRowType);
         for (Column column : columns) {
-            boolean alwaysSet = column.is(Role.KEY) || column.is(Role.COMPARISON);
-            if (!alwaysSet && !settings.schema.getTypeAt(column.position()).isNullable()) {
+            DataType type = types.get(column.position());
+            if (column.is(Role.KEY)
+                    || column.is(Role.COMPARISON)
+                    || type.getLogicalType().isNullable()) {
+                continue;
+            }
+            if (column.is(Role.EVENT_ONLY) || type.getConversionClass().isPrimitive()) {
                 throw new ValidationException(
                         String.format(
-                                "Column '%s' is NOT NULL, but a partial update may leave it out."
-                                        + " Make it nullable (in Java, use a boxed type). To keep NULL"
-                                        + " from the target, set '%s%1$s'.",
-                                column.name(), Settings.DEFAULT_VALUE));
+                                "Column '%s' is NOT NULL, but %s. Make it nullable (in Java, use a boxed type).",
+                                column.name(),
+                                column.is(Role.EVENT_ONLY)
+                                        ? "it exists in events only, so rows hold NULL there"
+                                        : "an event could not leave a primitive out"));
             }
         }
     }
 
+    private void checkFamilyDeletes() {
+        List<String> families = settings.families.stream().map(Family::name).toList();
+        settings.familyDeleteModes.forEach(
+                (family, mode) -> {
+                    if (!families.contains(family)) {
+                        throw Names.invalid(
+                                Settings.onDeleteOption(family),
+                                Names.of(mode),
+                                "there is no such family. " + Names.choices(family, families));
+                    }
+                });
+    }
+
     private void checkEventColumns() {
+        if (settings.errorColumn != null) {
+            Column column = column(settings.errorColumn);
+            checkType(
+                    Settings.ERROR_COLUMN,
+                    column,
+                    column.type().is(LogicalTypeFamily.CHARACTER_STRING),
+                    "STRING");
+        }
         if (settings.deleteColumn != null) {
             Column column = column(settings.deleteColumn);
             boolean fits = column.type().is(LogicalTypeRoot.BOOLEAN);

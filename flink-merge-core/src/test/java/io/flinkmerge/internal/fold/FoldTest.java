@@ -3,6 +3,9 @@ package io.flinkmerge.internal.fold;
 import io.flinkmerge.internal.fold.FoldResult.Outcome;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.DeleteMode;
+import io.flinkmerge.mode.NullMode;
+import io.flinkmerge.mode.Ordering;
+import io.flinkmerge.rejects.RejectReason;
 import io.flinkmerge.spec.MergeClause;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.spec.RowExpression;
@@ -327,5 +330,81 @@ class FoldTest {
 
     private static RowExpression<Boolean> operation(String name) {
         return (event, row) -> name.equals(event.getField("op"));
+    }
+
+    @Test
+    void aStaleEventIsReportedWithBothVersions() throws Exception {
+        FoldedKey key =
+                new FoldedKey(twoFamilies())
+                        .apply(Row.of(1, 1, null, 50L), Row.of(1, 2, null, 10L));
+
+        assertThat(key.problem().detail())
+                .isEqualTo(
+                        "a newer version is stored for family 'fa': stored (ts = 50), event (ts = 10)");
+    }
+
+    @Test
+    void aSuppliedNullClearsUnderEveryStrategyIfAsked() throws Exception {
+        MergeSpecBuilder spec =
+                Specs.keyed("n INT, doc STRING, kept INT")
+                        .strategy("n", MergeStrategy.increment())
+                        .strategy("doc", MergeStrategy.mergeJson())
+                        .nulls(NullMode.CLEAR);
+        FoldedKey key =
+                new FoldedKey(spec)
+                        .apply(
+                                Row.of(1, 5, "{\"a\":{\"b\":1}}", 7),
+                                named(INSERT, "k", 1, "n", null, "doc", null));
+
+        assertThat(key.row()).isEqualTo(Row.of(1, null, null, 7));
+        assertThat(key.apply(Row.of(1, 2, "{\"c\":2}", null)).row())
+                .isEqualTo(Row.of(1, 2, "{\"c\":2}", 7));
+    }
+
+    @Test
+    void eachFamilyFollowsItsOwnDeletePolicy() throws Exception {
+        FoldedKey key =
+                new FoldedKey(
+                                Specs.keyed("a INT, b INT, c INT")
+                                        .family("parent", List.of("a"))
+                                        .family("child", List.of("b"))
+                                        .family("log", List.of("c"))
+                                        .onDelete("child", DeleteMode.CLEAR_FAMILIES)
+                                        .onDelete("log", DeleteMode.IGNORE))
+                        .apply(Row.of(1, 1, 2, 3));
+
+        assertThat(key.apply(Row.ofKind(DELETE, 1, null, null, 3)).outcome())
+                .isEqualTo(Outcome.DELETE_IGNORED);
+        assertThat(key.apply(Row.ofKind(DELETE, 1, null, 2, 3)).row())
+                .isEqualTo(Row.of(1, 1, null, 3));
+        assertThat(key.apply(Row.ofKind(DELETE, 1, 1, null, null)).row()).isNull();
+    }
+
+    @Test
+    void aMalformedEventIsRejectedForNoOtherReason() throws Exception {
+        FoldedKey key =
+                new FoldedKey(
+                        Specs.keyed("v INT, ts BIGINT, error STRING")
+                                .comparisonColumns("ts")
+                                .ordering(Ordering.WATERMARK)
+                                .errorColumn("error"));
+        key.apply(Row.of(null, null, null, "no JSON"), Row.of(1, 1, 1L, "x".repeat(40 << 20)));
+
+        assertThat(key.reasons()).containsExactly(RejectReason.MALFORMED, RejectReason.MALFORMED);
+        assertThat(key.apply(Row.of(1, 1, 1L, "no JSON")).problem().detail()).isEqualTo("no JSON");
+        assertThat(key.storesAnything()).isFalse();
+    }
+
+    @Test
+    void aRowIsWrittenOnlyWhileItHasItsNotNullColumns() throws Exception {
+        FoldedKey key =
+                new FoldedKey(Specs.keyed("name STRING NOT NULL, n INT").nulls(NullMode.CLEAR));
+
+        assertThat(key.apply(Row.of(1, null, 5)).row()).isNull();
+        assertThat(key.apply(Row.of(1, "a", null)).row()).isEqualTo(Row.of(1, "a", 5));
+        assertThat(key.apply(named(INSERT, "k", 1, "name", null, "n", 6)).row())
+                .isEqualTo(Row.of(1, "a", 5));
+        assertThat(key.reasons())
+                .containsExactly(RejectReason.INCOMPLETE_ROW, RejectReason.INCOMPLETE_ROW);
     }
 }

@@ -72,11 +72,19 @@ public record MergeTable(
                 == RuntimeExecutionMode.BATCH;
     }
 
-    /** The given columns with the types that the table declares. */
+    /** The given columns with the types that the table declares, and a key that is never NULL. */
     RowType rowType(List<Column> columns) {
-        return new RowType(
-                false,
-                columns.stream().map(c -> spec.schema().getFields().get(c.position())).toList());
+        return new RowType(false, columns.stream().map(this::field).toList());
+    }
+
+    private RowType.RowField field(Column column) {
+        RowType.RowField field = spec.schema().getFields().get(column.position());
+        return column.is(Column.Role.KEY)
+                ? new RowType.RowField(
+                        field.getName(),
+                        field.getType().copy(false),
+                        field.getDescription().orElse(null))
+                : field;
     }
 
     List<String> key() {

@@ -1,11 +1,14 @@
 package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.ColumnResolver;
 import io.flinkmerge.internal.strategy.StrategyCatalog;
+import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
@@ -16,12 +19,23 @@ import io.flinkmerge.table.internal.clause.WhenOption;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.utils.DataTypeUtils;
 
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Tells a builder what a table's schema and options say. The builder does the checking. */
 final class SpecOptions {
+
+    /**
+     * Columns with these names have their role without an option, as the format gives them theirs.
+     */
+    private static final String SUPPLIED = "merge_supplied";
+
+    private static final String ERROR = "merge_error";
+    private static final String DELETE = "merge_delete";
 
     private SpecOptions() {}
 
@@ -50,12 +64,14 @@ final class SpecOptions {
     static MergeSpecBuilder read(
             DataType rowType, String[] key, TableOptions options, ClassLoader classLoader) {
         MergeSpecBuilder spec = MergeSpec.builder(rowType).primaryKey(key);
+        readColumnsByName(DataType.getFieldNames(rowType), options, spec);
         readStrategies(options, spec, classLoader);
         readSupply(options, spec);
         readOrder(options, spec);
         readOutput(options, spec);
         options.text(MergeOptions.DELETE_COLUMN).ifPresent(spec::deleteColumn);
         options.mode(MergeOptions.ON_DELETE, DeleteMode.class).ifPresent(spec::onDelete);
+        options.text(MergeOptions.ERROR_COLUMN).ifPresent(spec::errorColumn);
         options.duration(MergeOptions.STATE_TTL).ifPresent(spec::stateTtl);
         options.list(MergeOptions.EVENT_COLUMNS).ifPresent(spec::eventColumns);
         options.size(MergeOptions.MAX_ROW_SIZE).ifPresent(spec::maxRowSize);
@@ -65,14 +81,49 @@ final class SpecOptions {
 
     /** Partition columns count as part of the key. */
     static String[] key(ResolvedCatalogTable table) {
-        return table.getResolvedSchema().getPrimaryKey().stream()
-                .flatMap(
-                        key ->
-                                Stream.concat(
-                                        key.getColumns().stream(),
-                                        table.getPartitionKeys().stream()))
+        Optional<List<String>> declared =
+                table.getResolvedSchema().getPrimaryKey().map(key -> key.getColumns());
+        String option = MergeOptions.PRIMARY_KEY.key();
+        // The table may be another connector's, as the target of a MERGE.
+        Optional<List<String>> named =
+                Optional.ofNullable(table.getOptions().get(option)).map(TableOptions::split);
+        if (named.isPresent()) {
+            if (declared.isPresent()) {
+                throw Names.invalid(
+                        option,
+                        named.get(),
+                        "the table has a PRIMARY KEY clause too. Keep one of them.");
+            }
+            ColumnResolver.checkNames(
+                    (RowType) table.getResolvedSchema().toPhysicalRowDataType().getLogicalType(),
+                    option,
+                    named.get());
+        }
+        return declared.or(() -> named).stream()
+                .flatMap(key -> Stream.concat(key.stream(), table.getPartitionKeys().stream()))
                 .distinct()
                 .toArray(String[]::new);
+    }
+
+    /**
+     * A table that states neither option may predate these names, and hold ordinary columns by
+     * them.
+     */
+    private static void readColumnsByName(
+            List<String> columns, TableOptions options, MergeSpecBuilder spec) {
+        if (options.text(MergeOptions.PRIMARY_KEY).isEmpty()
+                && options.text(MergeOptions.NULLS).isEmpty()) {
+            return;
+        }
+        if (columns.contains(SUPPLIED) && options.text(MergeOptions.SUPPLIED_COLUMN).isEmpty()) {
+            spec.suppliedColumn(SUPPLIED).nulls(NullMode.CLEAR);
+        }
+        if (columns.contains(ERROR)) {
+            spec.errorColumn(ERROR);
+        }
+        if (columns.contains(DELETE)) {
+            spec.deleteColumn(DELETE);
+        }
     }
 
     private static void readStrategies(
@@ -95,6 +146,7 @@ final class SpecOptions {
 
     private static void readSupply(TableOptions options, MergeSpecBuilder spec) {
         options.text(MergeOptions.SUPPLIED_COLUMN).ifPresent(spec::suppliedColumn);
+        options.mode(MergeOptions.NULLS, NullMode.class).ifPresent(spec::nulls);
         options.list(MergeOptions.UPDATE_COLUMNS).ifPresent(spec::updateColumns);
         for (String name : options.familyNames()) {
             String family = MergeOptions.FAMILIES_PREFIX + name;
@@ -102,6 +154,8 @@ final class SpecOptions {
                     name,
                     options.list(family + TableOptions.FAMILY_COLUMNS),
                     options.list(family + TableOptions.FAMILY_COMPARISON));
+            options.mode(family + TableOptions.FAMILY_ON_DELETE, DeleteMode.class)
+                    .ifPresent(mode -> spec.onDelete(name, mode));
         }
         if (options.flag(MergeOptions.COALESCED)) {
             spec.coalesced();
@@ -113,6 +167,7 @@ final class SpecOptions {
         options.mode(MergeOptions.COMPARISON_MODE, ComparisonMode.class)
                 .ifPresent(spec::comparisonMode);
         options.mode(MergeOptions.ORDERING, Ordering.class).ifPresent(spec::ordering);
+        options.duration(MergeOptions.MAX_LATENESS).ifPresent(spec::maxLateness);
         options.mode(MergeOptions.BATCH_DUPLICATES, BatchDuplicates.class)
                 .ifPresent(spec::batchDuplicates);
     }

@@ -9,7 +9,9 @@ import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.factories.FactoryUtil;
 
+import java.lang.reflect.Field;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,37 +27,14 @@ import java.util.regex.Pattern;
 /** Reads a merge table's options, with errors that name the option, its value and the remedy. */
 final class TableOptions {
 
-    static final Set<ConfigOption<?>> ALL =
-            Set.of(
-                    MergeOptions.DEFAULT_STRATEGY,
-                    MergeOptions.ON_ERROR,
-                    MergeOptions.JSON_MODE,
-                    MergeOptions.SUPPLIED_COLUMN,
-                    MergeOptions.UPDATE_COLUMNS,
-                    MergeOptions.COALESCED,
-                    MergeOptions.COMPARISON_COLUMNS,
-                    MergeOptions.COMPARISON_MODE,
-                    MergeOptions.ORDERING,
-                    MergeOptions.BATCH_DUPLICATES,
-                    MergeOptions.DELETE_COLUMN,
-                    MergeOptions.ON_DELETE,
-                    MergeOptions.STATE_TTL,
-                    MergeOptions.TYPE_DEFAULTS,
-                    MergeOptions.FLUSH_INTERVAL,
-                    MergeOptions.WRITE_COLUMNS,
-                    MergeOptions.PRELOAD,
-                    MergeOptions.WHEN,
-                    MergeOptions.EVENT_COLUMNS,
-                    MergeOptions.MAX_ROW_SIZE,
-                    MergeOptions.CACHE_SIZE,
-                    MergeOptions.UID,
-                    MergeOptions.SINK_PARALLELISM);
+    static final Set<ConfigOption<?>> ALL = declaredOptions();
 
     static final String FAMILY_COLUMNS = ".columns";
     static final String FAMILY_COMPARISON = ".comparison-columns";
+    static final String FAMILY_ON_DELETE = ".on-delete";
 
     private static final Pattern FAMILY_OPTION =
-            Pattern.compile("merge\\.families\\.(.+)\\.(?:columns|comparison-columns)");
+            Pattern.compile("merge\\.families\\.(.+)\\.(?:columns|comparison-columns|on-delete)");
 
     /** The planner reads the last of these itself. */
     private static final List<String> OPEN_PREFIXES =
@@ -88,7 +67,11 @@ final class TableOptions {
     }
 
     <E extends Enum<E>> Optional<E> mode(ConfigOption<String> option, Class<E> type) {
-        return text(option).map(text -> Names.parse(option.key(), text, type));
+        return mode(option.key(), type);
+    }
+
+    <E extends Enum<E>> Optional<E> mode(String key, Class<E> type) {
+        return Optional.ofNullable(options.get(key)).map(text -> Names.parse(key, text, type));
     }
 
     boolean flag(ConfigOption<Boolean> option) {
@@ -142,7 +125,21 @@ final class TableOptions {
         }
     }
 
-    private static List<String> split(String text) {
+    private static Set<ConfigOption<?>> declaredOptions() {
+        Set<ConfigOption<?>> declared = new HashSet<>();
+        for (Field field : MergeOptions.class.getFields()) {
+            try {
+                if (field.get(null) instanceof ConfigOption<?> option) {
+                    declared.add(option);
+                }
+            } catch (IllegalAccessException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+        return Set.copyOf(declared);
+    }
+
+    static List<String> split(String text) {
         return Pattern.compile("[,;]")
                 .splitAsStream(text)
                 .map(String::strip)
@@ -165,6 +162,7 @@ final class TableOptions {
         allowed.add(MergeOptions.DEFAULT_VALUES_PREFIX + "<column>");
         allowed.add(MergeOptions.FAMILIES_PREFIX + "<name>" + FAMILY_COLUMNS);
         allowed.add(MergeOptions.FAMILIES_PREFIX + "<name>" + FAMILY_COMPARISON);
+        allowed.add(MergeOptions.FAMILIES_PREFIX + "<name>" + FAMILY_ON_DELETE);
         String hint =
                 key.startsWith("merge.")
                         ? ""

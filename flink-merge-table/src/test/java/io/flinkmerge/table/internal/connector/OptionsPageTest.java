@@ -9,6 +9,7 @@ import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.table.MergeOptions;
 
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.description.TextElement;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.util.TimeUtils;
 
@@ -22,21 +23,40 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 class OptionsPageTest {
 
-    private static final Pattern ROW = Pattern.compile("(?m)^\\| `([^`]+)` \\| ([^|]*) \\|");
+    private static final Pattern ROW =
+            Pattern.compile("(?m)^\\| `([^`]+)` \\| ([^|]*) \\| (.*) \\|$");
 
     private final Map<String, String> documented = new HashMap<>();
 
+    private final Map<String, String> meanings = new HashMap<>();
+
     @BeforeEach
     void readPage() throws IOException {
-        ROW.matcher(Files.readString(Path.of("../docs/options.md")))
-                .results()
-                .forEach(row -> documented.put(row.group(1), row.group(2).replace("`", "")));
+        for (MatchResult row :
+                ROW.matcher(Files.readString(Path.of("../docs/options.md"))).results().toList()) {
+            documented.put(row.group(1), row.group(2).replace("`", ""));
+            meanings.put(row.group(1), row.group(3).replace("`", ""));
+        }
+    }
+
+    @Test
+    void describesEachOptionAsItsDeclarationDoes() {
+        for (ConfigOption<?> option : TableOptions.ALL) {
+            if (option.key().startsWith("merge.")) {
+                assertThat(meanings)
+                        .containsEntry(
+                                option.key(),
+                                ((TextElement) option.description().getBlocks().get(0))
+                                        .getFormat());
+            }
+        }
     }
 
     @Test
@@ -49,6 +69,7 @@ class OptionsPageTest {
                         MergeOptions.DEFAULT_VALUES_PREFIX + "<column>",
                         MergeOptions.FAMILIES_PREFIX + "<name>" + TableOptions.FAMILY_COLUMNS,
                         MergeOptions.FAMILIES_PREFIX + "<name>" + TableOptions.FAMILY_COMPARISON,
+                        MergeOptions.FAMILIES_PREFIX + "<name>" + TableOptions.FAMILY_ON_DELETE,
                         MergeOptions.TARGET_PREFIX + "*",
                         MergeOptions.SOURCE_PREFIX + "*",
                         MergeOptions.REJECTS_PREFIX + "*"));
@@ -78,6 +99,7 @@ class OptionsPageTest {
                 .containsEntry(
                         MergeOptions.JSON_MODE.key(),
                         json.toString().replaceAll(".*\\((.*)\\)", "$1"))
+                .containsEntry(MergeOptions.NULLS.key(), Names.of(spec.nulls()))
                 .containsEntry(MergeOptions.ON_ERROR.key(), Names.of(spec.errorPolicy()))
                 .containsEntry(MergeOptions.COALESCED.key(), String.valueOf(spec.isCoalesced()))
                 .containsEntry(MergeOptions.COMPARISON_MODE.key(), Names.of(spec.comparisonMode()))
