@@ -116,6 +116,13 @@
       <scope>test</scope>
     </dependency>
 
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-flink-runtime-2.1</artifactId>
+      <version>1.12.0</version>
+      <scope>test</scope>
+    </dependency>
+
     <!-- Their servers. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>

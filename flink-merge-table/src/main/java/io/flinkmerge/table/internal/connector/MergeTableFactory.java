@@ -7,8 +7,9 @@ import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.MergeOptions;
-import io.flinkmerge.table.internal.delegate.DelegatedScan;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
+import io.flinkmerge.table.internal.delegate.scan.DelegatedScan;
+import io.flinkmerge.table.internal.delegate.select.TargetSource;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.ValidationException;
@@ -65,7 +66,7 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
         // Other jobs may write the columns that this one leaves out.
         List<Column> stored =
                 table.spec().columns().stream().filter(c -> !c.is(Column.Role.EVENT_ONLY)).toList();
-        return target(context, table, stored).select(table.spec().schema());
+        return TargetSource.of(target(context, table, stored), table.spec().schema());
     }
 
     private static boolean readsEvents(Context context) {
@@ -98,7 +99,7 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
                 MergeOptions.WRITE_COLUMNS,
                 table.options().containsKey(MergeOptions.WRITE_COLUMNS.key()));
         refuseWithoutTarget(table, MergeOptions.PRELOAD, table.preload() == PreloadMode.ALWAYS);
-        DelegatedScan events = source(context, table).scan();
+        DelegatedScan events = DelegatedScan.of(source(context, table));
         JobRules rules = table.checkedRules(OutputMode.RETRACT);
         if (!events.changelogMode().containsOnly(RowKind.INSERT)) {
             rules.checkUpdatingInput(spec.columns());
@@ -136,7 +137,7 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
                         nullable,
                         List.of(),
                         context.getCatalogTable().getPartitionKeys());
-        return source.connector().equals("upsert-kafka")
+        return source.profile().needsKey()
                 ? DelegatedTable.fromOptions(
                         context, MergeOptions.SOURCE_PREFIX, schema, table.key(), List.of())
                 : source;

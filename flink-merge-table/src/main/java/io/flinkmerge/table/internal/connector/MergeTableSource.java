@@ -3,8 +3,8 @@ package io.flinkmerge.table.internal.connector;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.mode.OutputMode;
-import io.flinkmerge.table.internal.delegate.DelegatedScan;
-import io.flinkmerge.table.internal.delegate.DelegatedSink;
+import io.flinkmerge.table.internal.delegate.scan.DelegatedScan;
+import io.flinkmerge.table.internal.flink.Streams;
 
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -91,7 +91,7 @@ final class MergeTableSource
         topology.setOwner(this);
         topology.addEvents(scan.read(env, uid + ":source"), EventReader.ofRowData(null));
         RejectsTable rejects = table.rejects();
-        return DelegatedSink.alongside(
+        return Streams.alongside(
                 topology.output(),
                 rejects == null ? List.of() : List.of(rejects.write(topology.output(), uid)));
     }

@@ -3,8 +3,9 @@ package io.flinkmerge.table.internal.connector;
 import io.flinkmerge.internal.types.ExternalValues;
 import io.flinkmerge.rejects.Rejection;
 import io.flinkmerge.table.MergeOptions;
-import io.flinkmerge.table.internal.delegate.DelegatedSink;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
+import io.flinkmerge.table.internal.delegate.sink.DelegatedSink;
+import io.flinkmerge.table.internal.flink.Streams;
 
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -35,9 +36,13 @@ public final class RejectsTable {
 
     RejectsTable(DynamicTableFactory.Context owner) {
         this.sink =
-                DelegatedTable.fromOptions(
-                                owner, MergeOptions.REJECTS_PREFIX, ROW_TYPE, List.of(), List.of())
-                        .sink();
+                new DelegatedSink(
+                        DelegatedTable.fromOptions(
+                                owner,
+                                MergeOptions.REJECTS_PREFIX,
+                                ROW_TYPE,
+                                List.of(),
+                                List.of()));
     }
 
     DataStreamSink<?> write(SingleOutputStreamOperator<RowData> merge, String uid) {
@@ -46,11 +51,7 @@ public final class RejectsTable {
                         .map(RejectsTable::toRow, ExternalValues.rowDataInformation(ROW_TYPE))
                         .name(merge.getName() + ": rejects")
                         .uid(uid + ":rejects");
-        rows.getTransformation()
-                .setParallelism(
-                        merge.getParallelism(),
-                        merge.getTransformation().isParallelismConfigured());
-        return sink.write(rows, uid + ":rejects");
+        return sink.write(Streams.chain(merge, rows), uid + ":rejects");
     }
 
     private static RowData toRow(Rejection rejection) {

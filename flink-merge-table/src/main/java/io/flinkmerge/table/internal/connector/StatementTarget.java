@@ -10,7 +10,7 @@ import io.flinkmerge.table.internal.clause.BoundStatement;
 import io.flinkmerge.table.internal.clause.ParsedStatement;
 import io.flinkmerge.table.internal.clause.TargetColumns;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
-import io.flinkmerge.table.internal.delegate.TargetScan;
+import io.flinkmerge.table.internal.delegate.preload.TargetScan;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.DataTypes;
@@ -179,7 +179,7 @@ final class StatementTarget {
     }
 
     private DelegatedTable requireUpdatable(DelegatedTable rows) {
-        if (rows.preload() instanceof TargetScan.Impossible impossible) {
+        if (TargetScan.of(rows) instanceof TargetScan.Impossible impossible) {
             throw statement.invalidTarget(
                     "cannot be updated, because "
                             + impossible.reason()

@@ -6,9 +6,10 @@ import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.MergeOptions;
-import io.flinkmerge.table.internal.delegate.DelegatedSink;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
-import io.flinkmerge.table.internal.delegate.TargetScan;
+import io.flinkmerge.table.internal.delegate.preload.TargetScan;
+import io.flinkmerge.table.internal.delegate.sink.DelegatedSink;
+import io.flinkmerge.table.internal.flink.Streams;
 
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -37,7 +38,7 @@ public final class Target {
     /** Checks the table against its target, whose columns are the written ones. */
     public Target(MergeTable table, DelegatedTable target) {
         String writeColumns = table.options().get(MergeOptions.WRITE_COLUMNS.key());
-        if (writeColumns != null && !target.isJdbc()) {
+        if (writeColumns != null && !target.profile().keepsUnsentColumns()) {
             throw Names.invalid(
                     MergeOptions.WRITE_COLUMNS.key(),
                     writeColumns,
@@ -46,8 +47,9 @@ public final class Target {
                             + "'. Remove the option, and write all the columns from one job.");
         }
         this.table = table;
-        this.sink = target.sink();
-        this.mode = modeOf(sink.changelogMode());
+        target.profile().check(target);
+        this.sink = new DelegatedSink(target);
+        this.mode = modeOf(sink.answerTo(ChangelogMode.upsert()));
         this.rules = table.checkedRules(mode);
         this.preload = table.preload() == PreloadMode.NEVER ? null : preloadOf(table, target);
         if (preload != null) {
@@ -80,7 +82,7 @@ public final class Target {
         RejectsTable rejects = table.rejects();
         return rejects == null
                 ? rows
-                : DelegatedSink.combine(List.of(rows, rejects.write(merge, table.uid())));
+                : Streams.combine(List.of(rows, rejects.write(merge, table.uid())));
     }
 
     private static OutputMode modeOf(ChangelogMode changelog) {
@@ -92,7 +94,7 @@ public final class Target {
 
     private static TargetScan.@Nullable Possible preloadOf(
             MergeTable table, DelegatedTable target) {
-        TargetScan preload = target.preload();
+        TargetScan preload = TargetScan.of(target);
         if (preload instanceof TargetScan.Possible possible) {
             return possible;
         }

@@ -1,5 +1,7 @@
 package io.flinkmerge.table.internal.delegate;
 
+import io.flinkmerge.table.internal.delegate.profile.ConnectorProfile;
+
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -23,24 +25,6 @@ record Connector(
         String prefix,
         @Nullable DynamicTableSinkFactory sinkFactory,
         @Nullable DynamicTableSourceFactory sourceFactory) {
-
-    static final String JDBC = "jdbc";
-    static final String KAFKA = "kafka";
-    static final String UPSERT_KAFKA = "upsert-kafka";
-    static final String PAIMON = "paimon";
-
-    private static final Map<String, String> JARS =
-            Map.of(
-                    JDBC,
-                    "flink-connector-jdbc-core, with the database's dialect and driver",
-                    KAFKA,
-                    "flink-sql-connector-kafka",
-                    UPSERT_KAFKA,
-                    "flink-sql-connector-kafka",
-                    PAIMON,
-                    "paimon-flink, with Hadoop's client",
-                    "filesystem",
-                    "flink-connector-files");
 
     /** Finds the connector that the options name. */
     static Connector named(Map<String, String> options, String prefix, ClassLoader classLoader) {
@@ -67,7 +51,10 @@ record Connector(
                                     + " folder or add it with ADD JAR.",
                             option,
                             name,
-                            JARS.containsKey(name) ? " (" + JARS.get(name) + ")" : ""));
+                            ConnectorProfile.of(name)
+                                    .jars()
+                                    .map(jars -> " (" + jars + ")")
+                                    .orElse("")));
         }
         return connector;
     }
@@ -93,17 +80,13 @@ record Connector(
         }
     }
 
-    boolean is(String identifier) {
-        return name.equals(identifier);
-    }
-
     DynamicTableSink createSink(TableContext context) {
-        DynamicTableSinkFactory factory = require(sinkFactory, "written to");
+        DynamicTableSinkFactory factory = require(sinkFactory, "be written to");
         return call(context, () -> factory.createDynamicTableSink(narrow(context, factory)));
     }
 
     DynamicTableSource createSource(TableContext context) {
-        DynamicTableSourceFactory factory = require(sourceFactory, "read");
+        DynamicTableSourceFactory factory = require(sourceFactory, "be read");
         return call(context, () -> factory.createDynamicTableSource(narrow(context, factory)));
     }
 
@@ -122,12 +105,16 @@ record Connector(
         return options;
     }
 
-    private <F> F require(@Nullable F factory, String use) {
+    ValidationException unable(String action) {
+        return new ValidationException(
+                String.format(
+                        "Option '%sconnector' is '%s', a connector that cannot %s. Choose one that can.",
+                        prefix, name, action));
+    }
+
+    private <F> F require(@Nullable F factory, String action) {
         if (factory == null) {
-            throw new ValidationException(
-                    String.format(
-                            "Option '%sconnector' is '%s', a connector that cannot be %s. Choose one that can.",
-                            prefix, name, use));
+            throw unable(action);
         }
         return factory;
     }

@@ -1,6 +1,7 @@
 package io.flinkmerge.table.internal.delegate;
 
-import org.apache.flink.configuration.GlobalConfiguration;
+import io.flinkmerge.table.internal.flink.FlinkUtilities;
+
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.factories.FactoryUtil;
 
@@ -18,8 +19,6 @@ import java.util.stream.Collectors;
  * Rewords a connector's failure: options get back the prefix that the user wrote, and secrets are
  * hidden. The result has no cause, because SQL clients show only the innermost message and logs
  * would show the secrets in the others.
- *
- * <p>Uses Flink's internal API: {@link GlobalConfiguration}, to agree on which options are secret.
  */
 final class ConnectorFailure {
 
@@ -104,16 +103,14 @@ final class ConnectorFailure {
         List<String> secrets = new ArrayList<>();
         options.forEach(
                 (key, value) -> {
-                    if (GlobalConfiguration.isSensitive(key)) {
+                    if (FlinkUtilities.isSecret(key)) {
                         secrets.add(value);
                     }
                     URL_PASSWORD.matcher(value).results().forEach(url -> secrets.add(url.group(1)));
                     PARAMETER
                             .matcher(value)
                             .results()
-                            .filter(
-                                    parameter ->
-                                            GlobalConfiguration.isSensitive(parameter.group(1)))
+                            .filter(parameter -> FlinkUtilities.isSecret(parameter.group(1)))
                             .forEach(parameter -> secrets.add(parameter.group(2)));
                 });
         secrets.removeIf(String::isEmpty);
@@ -124,7 +121,7 @@ final class ConnectorFailure {
             hidden =
                     hidden.replaceAll(
                             "(?<!\\p{Alnum})" + Pattern.quote(secret) + "(?!\\p{Alnum})",
-                            GlobalConfiguration.HIDDEN_CONTENT);
+                            FlinkUtilities.HIDDEN);
         }
         return hidden;
     }

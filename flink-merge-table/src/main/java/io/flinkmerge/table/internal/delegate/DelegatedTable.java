@@ -1,27 +1,32 @@
 package io.flinkmerge.table.internal.delegate;
 
+import io.flinkmerge.table.internal.delegate.profile.ConnectorProfile;
+import io.flinkmerge.table.internal.delegate.profile.ProfiledTable;
+
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.UniqueConstraint;
-import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.types.RowKind;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
- * A table of another connector, which this class creates sinks and sources for as the planner
- * would. Nothing is checked, and no connector is called, until one of them is asked for.
+ * A table of another connector, which creates its sink and its source as the planner would. Nothing
+ * is checked, and no connector is called, until one of them is asked for. Instances are immutable.
  */
-public final class DelegatedTable {
+public final class DelegatedTable implements ProfiledTable {
 
     private final Connector connector;
     private final TableContext context;
@@ -55,8 +60,8 @@ public final class DelegatedTable {
         Map<String, String> options =
                 TableContext.withoutPrefix(owner.getCatalogTable().getOptions(), prefix);
         Connector connector = Connector.named(options, prefix, owner.getClassLoader());
-        // Plain Kafka has no use for a primary key, and refuses one with most formats.
-        List<String> declaredKey = connector.is(Connector.KAFKA) ? List.of() : key;
+        List<String> declaredKey =
+                ConnectorProfile.of(connector.name()).refusesKey() ? List.of() : key;
         TableContext context =
                 new TableContext(
                         owner.getObjectIdentifier(),
@@ -99,66 +104,75 @@ public final class DelegatedTable {
         return connector.name();
     }
 
-    /** Whether this is a JDBC table, where an upsert leaves the columns it does not name alone. */
-    public boolean isJdbc() {
-        return connector.is(Connector.JDBC);
+    public ConnectorProfile profile() {
+        return ConnectorProfile.of(connector.name());
     }
 
-    /** The physical columns. */
+    /** The owner's full name. */
+    public String name() {
+        return context.identifier().asSummaryString();
+    }
+
+    public String operatorName() {
+        return context.identifier().getObjectName() + "[" + prefix() + connector() + "]";
+    }
+
+    public boolean isBatch() {
+        return context.isBatch();
+    }
+
+    @Override
+    public String prefix() {
+        return connector.prefix();
+    }
+
+    @Override
+    public Map<String, String> options() {
+        return context.options();
+    }
+
+    @Override
     public RowType rowType() {
         return context.rowType();
     }
 
-    /**
-     * Creates the connector's sink. A table with a key is asked for upserts, any other for inserts.
-     *
-     * @throws ValidationException if the options are wrong, or the table would merge rows again
-     */
-    public DelegatedSink sink() {
-        if (connector.is(Connector.PAIMON) && !key.isEmpty()) {
-            PaimonTable.requireDeduplicate(connector, context);
-        }
-        return new DelegatedSink(connector, context, key);
+    @Override
+    public List<String> key() {
+        return key;
     }
 
-    /** Creates the connector's scan, with its options as they are given. */
-    public DelegatedScan scan() {
-        return new DelegatedScan(connector, context);
+    /** This table after an edit of its options. */
+    public DelegatedTable withOptions(Consumer<Map<String, String>> edit) {
+        Map<String, String> options = new HashMap<>(options());
+        edit.accept(options);
+        return new DelegatedTable(connector, context.withOptions(options), key);
     }
 
-    /** Finds out whether, and how, the rows that are in the table now can be read to an end. */
-    public TargetScan preload() {
-        ChangelogMode mode = sink().changelogMode();
-        if (!mode.contains(RowKind.UPDATE_AFTER) || mode.contains(RowKind.UPDATE_BEFORE)) {
-            return cannotPreload("does not take upserts");
-        }
-        if (connector.sourceFactory() == null) {
-            return cannotPreload("cannot be read");
-        }
-        TableContext reading = ScanOptions.forPreload(connector, context);
-        if (!(connector.createSource(reading) instanceof ScanTableSource source)) {
-            return cannotPreload("cannot be scanned");
-        }
-        DelegatedScan scan = new DelegatedScan(connector, reading, source, rowType(), null);
-        return scan.isBounded()
-                ? new TargetScan.Possible(connector, context, scan)
-                : cannotPreload("cannot be read to an end");
+    /** This table as a batch job would see it. */
+    public DelegatedTable inBatchMode() {
+        return new DelegatedTable(connector, context.inBatchMode(), key);
     }
 
-    private TargetScan cannotPreload(String fault) {
-        return new TargetScan.Impossible("connector '" + connector.name() + "' " + fault);
+    public DynamicTableSink createSink() {
+        return connector.createSink(context);
     }
 
-    /**
-     * The source for a {@code SELECT} from the owner, with the connector's lookups and push-downs.
-     *
-     * @param ownerType the owner's physical columns; those that this table lacks read as NULL
-     */
-    public DynamicTableSource select(RowType ownerType) {
-        TableContext reading = ScanOptions.forSelect(connector, context);
-        if (ownerType.getFieldNames().equals(rowType().getFieldNames())) {
-            return connector.createSource(reading);
-        }
-        return PaddedTableSource.of(new DelegatedScan(connector, reading), ownerType);
+    public boolean hasSource() {
+        return connector.sourceFactory() != null;
+    }
+
+    @Override
+    public DynamicTableSource createSource() {
+        return connector.createSource(context);
+    }
+
+    /** Runs the connector's planning code, and reports its failure in the user's terms. */
+    public <T> T call(Supplier<T> action) {
+        return connector.call(context, action);
+    }
+
+    /** The refusal of a connector that cannot do something, such as "be scanned". */
+    public ValidationException unable(String action) {
+        return connector.unable(action);
     }
 }

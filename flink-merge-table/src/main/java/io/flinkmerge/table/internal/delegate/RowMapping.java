@@ -8,13 +8,13 @@ import org.apache.flink.table.types.logical.RowType;
 import java.util.List;
 
 /** Picks columns from rows by name. A name that the input lacks gives NULL. */
-final class RowMapping implements MapFunction<RowData, RowData> {
+public final class RowMapping implements MapFunction<RowData, RowData> {
 
     private static final long serialVersionUID = 1L;
 
     private final RowData.FieldGetter[] getters;
 
-    RowMapping(RowType input, List<String> columns) {
+    public RowMapping(RowType input, List<String> columns) {
         this.getters =
                 columns.stream()
                         .map(name -> getter(input, name))

@@ -1,4 +1,4 @@
-package io.flinkmerge.table.internal.delegate;
+package io.flinkmerge.table.internal.flink;
 
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.util.FunctionUtils;
@@ -15,11 +15,7 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 
 import java.util.List;
 
-/**
- * What {@link RescanningSource} is to a source, for a legacy source function.
- *
- * <p>Uses Flink's internal API: the legacy source interfaces.
- */
+/** A legacy source function that checkpoints nothing, and sends a watermark at its true end. */
 final class RescanningFunction<T> extends RichSourceFunction<T> implements CheckpointedFunction {
 
     private static final long serialVersionUID = 1L;
@@ -59,7 +55,7 @@ final class RescanningFunction<T> extends RichSourceFunction<T> implements Check
     public void run(SourceContext<T> context) throws Exception {
         function.run(context);
         if (!cancelled) {
-            context.emitWatermark(new Watermark(CompletionCheck.COMPLETE));
+            context.emitWatermark(new Watermark(RescanningEnvironment.COMPLETE));
         }
     }
 
@@ -92,7 +88,7 @@ final class RescanningFunction<T> extends RichSourceFunction<T> implements Check
         public void run(SourceContext<T> context) throws Exception {
             super.run(context);
             if (!cancelled) {
-                context.emitWatermark(new Watermark(CompletionCheck.COMPLETE));
+                context.emitWatermark(new Watermark(RescanningEnvironment.COMPLETE));
             }
         }
 

@@ -1,4 +1,4 @@
-package io.flinkmerge.table.internal.delegate;
+package io.flinkmerge.table.internal.flink;
 
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -16,8 +16,6 @@ import org.apache.flink.streaming.api.functions.source.legacy.FromElementsFuncti
 import org.apache.flink.streaming.api.functions.source.legacy.ParallelSourceFunction;
 import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
 import org.apache.flink.streaming.api.operators.StreamSource;
-import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.table.data.RowData;
 
 import org.jspecify.annotations.Nullable;
 
@@ -28,49 +26,50 @@ import java.util.Optional;
 
 /**
  * The environment in which a connector builds a preload. It stands in for the job's, and replaces
- * each source with one that starts over after a restore, followed by a {@link CompletionCheck}.
- *
- * <p>Uses Flink's internal API: transformations, and the operator for legacy sources.
+ * each source with one that starts over after a restore.
  */
-final class PreloadEnvironment extends StreamExecutionEnvironment {
+public abstract class RescanningEnvironment extends StreamExecutionEnvironment {
+
+    /** What a source sends at its true end: just below the watermark that follows any end. */
+    public static final long COMPLETE = Long.MAX_VALUE - 1;
 
     private final StreamExecutionEnvironment job;
-    private final Connector connector;
-    private final TableContext context;
 
-    /** Each source's check, which the connector holds and configures in the source's place. */
-    private final List<Transformation<?>> checks = new ArrayList<>();
+    /** For each source, the operator that the connector holds and configures in its place. */
+    private final List<Transformation<?>> replacements = new ArrayList<>();
 
-    private int sources;
-
-    PreloadEnvironment(StreamExecutionEnvironment job, Connector connector, TableContext context) {
+    protected RescanningEnvironment(StreamExecutionEnvironment job) {
         this.job = job;
-        this.connector = connector;
-        this.context = context;
     }
 
-    DataStream<RowData> read(DelegatedScan scan, String uid) {
-        Transformation<RowData> rows =
-                scan.read(this, name -> Optional.empty()).getTransformation();
-        for (Transformation<?> check : checks) {
-            check.getInputs()
-                    .get(0)
-                    .setParallelism(check.getParallelism(), check.isParallelismConfigured());
+    /** A source that checkpoints nothing, and sends {@link #COMPLETE}. */
+    protected abstract <T> Source<T, ?, ?> rescanning(Source<T, ?, ?> source);
+
+    /** The source, or one operator chained to it. */
+    protected abstract <T> SingleOutputStreamOperator<T> follow(DataStreamSource<T> source);
+
+    /** Hands the connector's stream to the job; empty if it has a source that was not replaced. */
+    public <T> Optional<DataStream<T>> finish(DataStream<T> rows) {
+        for (Transformation<?> held : replacements) {
+            held.getInputs()
+                    .forEach(
+                            source ->
+                                    source.setParallelism(
+                                            held.getParallelism(), held.isParallelismConfigured()));
         }
-        List<Transformation<?>> operators = Uids.operators(rows, 0);
-        if (operators.stream().filter(each -> each.getInputs().isEmpty()).count() > sources) {
-            throw new ValidationException(
-                    String.format(
-                            "Connector '%s' creates its source in a way that cannot be restarted"
-                                    + " after a failure, so its rows cannot be preloaded. Set"
-                                    + " 'merge.preload' to 'never'.",
-                            connector.name()));
-        }
-        // A bare source keeps no state, so its uids can outlive a change of connector. With further
-        // operators they must all change, since Flink cannot restore a partly finished chain.
-        boolean bare = operators.size() == 2 && checks.contains(rows);
-        new Uids(bare ? uid : uid + ":" + connector.name()).assignUpTo(rows);
-        return new DataStream<>(job, rows);
+        long sources =
+                Streams.operators(rows.getTransformation(), 0).stream()
+                        .filter(each -> each.getInputs().isEmpty())
+                        .count();
+        return sources > replacements.size()
+                ? Optional.empty()
+                : Optional.of(new DataStream<>(job, rows.getTransformation()));
+    }
+
+    /** Whether the connector has added nothing to one source and the operator that follows it. */
+    public boolean isBare(DataStream<?> rows) {
+        Transformation<?> last = rows.getTransformation();
+        return Streams.operators(last, 0).size() == 2 && replacements.contains(last);
     }
 
     @Override
@@ -81,22 +80,16 @@ final class PreloadEnvironment extends StreamExecutionEnvironment {
             @Nullable TypeInformation<T> type) {
         // A source joins the job only once it is consumed, so this one merely settles the type.
         TypeInformation<T> resolved = job.fromSource(source, watermarks, name, type).getType();
-        RescanningSource<T, ?> rescanning =
-                new RescanningSource<>(
-                        source,
-                        context.isBatch()
-                                ? RescanningEnumerator.Failover.ONE_READER
-                                : RescanningEnumerator.Failover.ALL_READERS);
-        DataStreamSource<T> rows =
-                job.fromSource(rescanning, WatermarkStrategy.noWatermarks(), name, resolved);
-        return checked(rows);
+        return replace(
+                job.fromSource(
+                        rescanning(source), WatermarkStrategy.noWatermarks(), name, resolved));
     }
 
     @Override
     public <T> DataStreamSource<T> addSource(
             SourceFunction<T> function, String name, @Nullable TypeInformation<T> type) {
         TypeInformation<T> resolved = job.addSource(function, name, type).getType();
-        return checked(
+        return replace(
                 new DataStreamSource<>(
                         job,
                         resolved,
@@ -114,20 +107,10 @@ final class PreloadEnvironment extends StreamExecutionEnvironment {
         return addSource(function, "Collection", type);
     }
 
-    private <T> DataStreamSource<T> checked(DataStreamSource<T> source) {
-        sources++;
-        if (context.isBatch()) {
-            // A batch job cannot be drained, and passes no watermarks on.
-            return source;
-        }
-        SingleOutputStreamOperator<T> check =
-                source.transform(
-                        "PreloadCheck",
-                        source.getType(),
-                        new CompletionCheck<>(context.identifier().asSummaryString()));
-        DelegatedScan.chain(source, check);
-        checks.add(check.getTransformation());
-        return new DataStreamSource<>(check);
+    private <T> DataStreamSource<T> replace(DataStreamSource<T> source) {
+        SingleOutputStreamOperator<T> held = follow(source);
+        replacements.add(held.getTransformation());
+        return held instanceof DataStreamSource<T> same ? same : new DataStreamSource<>(held);
     }
 
     @Override

@@ -1,4 +1,7 @@
-package io.flinkmerge.table.internal.delegate;
+package io.flinkmerge.table.internal.delegate.select;
+
+import io.flinkmerge.table.internal.delegate.RowMapping;
+import io.flinkmerge.table.internal.flink.Providers;
 
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -14,7 +17,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.AsyncLookupFunction;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.LookupFunction;
-import org.apache.flink.table.runtime.connector.source.LookupRuntimeProviderContext;
 import org.apache.flink.table.types.logical.RowType;
 
 import org.jspecify.annotations.Nullable;
@@ -25,11 +27,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/**
- * The lookups of a {@link PaddedTableSource}. Public for the code that the planner generates.
- *
- * <p>Uses Flink's internal API: the planner's context for lookup providers.
- */
+/** The lookups of a {@link PaddedTableSource}. Public for the code that the planner generates. */
 public final class PaddedLookup {
 
     private PaddedLookup() {}
@@ -44,8 +42,7 @@ public final class PaddedLookup {
                 Arrays.stream(context.getKeys())
                         .map(path -> storedPath(path, stored, produced))
                         .toArray(int[][]::new);
-        LookupRuntimeProvider provider =
-                lookups.getLookupRuntimeProvider(new LookupRuntimeProviderContext(keys, false));
+        LookupRuntimeProvider provider = Providers.ofLookup(lookups, keys);
         return stored.getFieldNames().equals(produced.getFieldNames())
                 ? provider
                 : pad(provider, new RowMapping(stored, produced.getFieldNames()));

@@ -1,4 +1,6 @@
-package io.flinkmerge.table.internal.delegate;
+package io.flinkmerge.table.internal.delegate.preload;
+
+import io.flinkmerge.table.internal.flink.FlinkUtilities;
 
 import org.apache.flink.api.connector.source.ReaderInfo;
 import org.apache.flink.api.connector.source.Source;
@@ -8,9 +10,7 @@ import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SplitsAssignment;
 import org.apache.flink.metrics.groups.SplitEnumeratorMetricGroup;
-import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FlinkRuntimeException;
-import org.apache.flink.util.InstantiationUtil;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,29 +24,31 @@ import java.util.function.BiConsumer;
 /**
  * One of a connector's enumerators, and the context that it sees. Once closed, its outstanding
  * calls come to nothing, so that it cannot hand splits to the readers of the next attempt.
- *
- * <p>Uses Flink's internal API: {@link InstantiationUtil}, to copy the source.
  */
 final class ScanAttempt<S extends SourceSplit> implements SplitEnumeratorContext<S> {
 
     private static final Logger LOG = LoggerFactory.getLogger(ScanAttempt.class);
 
-    /** Matched by its simple name, because Kafka's SQL jar relocates the client. */
-    private static final String MISSING_TOPIC = "UnknownTopicOrPartitionException";
-
     private final SplitEnumeratorContext<S> context;
     private final SplitEnumerator<S, ?> enumerator;
+
+    /** The simple name of the exception that says the table does not exist yet. */
+    private final @Nullable String missingTable;
+
     private volatile boolean closed;
     private boolean hasAnswer;
-    private boolean topicIsMissing;
+    private boolean tableIsMissing;
 
-    ScanAttempt(Source<?, S, ?> source, SplitEnumeratorContext<S> context) {
+    ScanAttempt(
+            Source<?, S, ?> source,
+            SplitEnumeratorContext<S> context,
+            @Nullable String missingTable) {
         this.context = context;
+        this.missingTable = missingTable;
         try {
-            // A copy, because the JDBC source remembers in itself that it has handed out its
-            // splits.
+            // A copy, because the JDBC source remembers which splits it has handed out.
             ClassLoader userCode = Thread.currentThread().getContextClassLoader();
-            this.enumerator = InstantiationUtil.clone(source, userCode).createEnumerator(this);
+            this.enumerator = FlinkUtilities.copy(source, userCode).createEnumerator(this);
         } catch (Exception e) {
             throw new FlinkRuntimeException("Cannot start the scan that preloads the target.", e);
         }
@@ -57,7 +59,7 @@ final class ScanAttempt<S extends SourceSplit> implements SplitEnumeratorContext
     }
 
     void addReader(int subtask) {
-        if (topicIsMissing) {
+        if (tableIsMissing) {
             context.signalNoMoreSplits(subtask);
         } else {
             enumerator.addReader(subtask);
@@ -99,10 +101,10 @@ final class ScanAttempt<S extends SourceSplit> implements SplitEnumeratorContext
             if (closed) {
                 return;
             }
-            // The first call lists the partitions. A topic that goes missing later is a failure.
-            if (!hasAnswer && isMissingTopic(failure)) {
-                LOG.info("The target's topic does not exist yet, so there is nothing to preload.");
-                topicIsMissing = true;
+            // The first call lists the partitions. A table that goes missing later is a failure.
+            if (!hasAnswer && saysTableIsMissing(failure)) {
+                LOG.info("The target does not exist yet, so there is nothing to preload.");
+                tableIsMissing = true;
                 context.registeredReaders().keySet().forEach(context::signalNoMoreSplits);
             } else {
                 hasAnswer = true;
@@ -111,10 +113,10 @@ final class ScanAttempt<S extends SourceSplit> implements SplitEnumeratorContext
         };
     }
 
-    private static boolean isMissingTopic(@Nullable Throwable failure) {
-        return ExceptionUtils.findThrowable(
-                        failure, cause -> cause.getClass().getSimpleName().equals(MISSING_TOPIC))
-                .isPresent();
+    private boolean saysTableIsMissing(@Nullable Throwable failure) {
+        return failure != null
+                && (failure.getClass().getSimpleName().equals(missingTable)
+                        || saysTableIsMissing(failure.getCause()));
     }
 
     @Override

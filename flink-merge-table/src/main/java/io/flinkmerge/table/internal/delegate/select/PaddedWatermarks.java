@@ -1,4 +1,6 @@
-package io.flinkmerge.table.internal.delegate;
+package io.flinkmerge.table.internal.delegate.select;
+
+import io.flinkmerge.table.internal.delegate.RowMapping;
 
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.TimestampAssignerSupplier;

@@ -1,4 +1,4 @@
-package io.flinkmerge.table.internal.delegate;
+package io.flinkmerge.table.internal.delegate.preload;
 
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -32,13 +32,18 @@ final class RescanningEnumerator<S extends SourceSplit> implements SplitEnumerat
     private final Source<?, S, ?> source;
     private final SplitEnumeratorContext<S> context;
     private final Failover failover;
+    private final @Nullable String missingTable;
     private @Nullable ScanAttempt<S> attempt;
 
     RescanningEnumerator(
-            Source<?, S, ?> source, SplitEnumeratorContext<S> context, Failover failover) {
+            Source<?, S, ?> source,
+            SplitEnumeratorContext<S> context,
+            Failover failover,
+            @Nullable String missingTable) {
         this.source = source;
         this.context = context;
         this.failover = failover;
+        this.missingTable = missingTable;
     }
 
     /** Waits for a reader: none comes if the scan had finished, and the target is left alone. */
@@ -89,7 +94,7 @@ final class RescanningEnumerator<S extends SourceSplit> implements SplitEnumerat
 
     private ScanAttempt<S> attempt() {
         if (attempt == null) {
-            attempt = new ScanAttempt<>(source, context);
+            attempt = new ScanAttempt<>(source, context, missingTable);
             attempt.enumerator().start();
         }
         return attempt;

@@ -1,4 +1,6 @@
-package io.flinkmerge.table.internal.delegate;
+package io.flinkmerge.table.internal.delegate.preload;
+
+import io.flinkmerge.table.internal.flink.RescanningEnvironment;
 
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -12,6 +14,8 @@ import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+
+import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,10 +31,15 @@ final class RescanningSource<T, S extends SourceSplit> implements Source<T, S, B
 
     private final Source<T, S, ?> source;
     private final RescanningEnumerator.Failover failover;
+    private final @Nullable String missingTable;
 
-    RescanningSource(Source<T, S, ?> source, RescanningEnumerator.Failover failover) {
+    RescanningSource(
+            Source<T, S, ?> source,
+            RescanningEnumerator.Failover failover,
+            @Nullable String missingTable) {
         this.source = source;
         this.failover = failover;
+        this.missingTable = missingTable;
     }
 
     @Override
@@ -45,7 +54,7 @@ final class RescanningSource<T, S extends SourceSplit> implements Source<T, S, B
 
     @Override
     public SplitEnumerator<S, Boolean> createEnumerator(SplitEnumeratorContext<S> context) {
-        return new RescanningEnumerator<>(source, context, failover);
+        return new RescanningEnumerator<>(source, context, failover, missingTable);
     }
 
     @Override
@@ -87,7 +96,7 @@ final class RescanningSource<T, S extends SourceSplit> implements Source<T, S, B
         public InputStatus pollNext(ReaderOutput<T> output) throws Exception {
             InputStatus status = reader.pollNext(output);
             if (status == InputStatus.END_OF_INPUT) {
-                output.emitWatermark(new Watermark(CompletionCheck.COMPLETE));
+                output.emitWatermark(new Watermark(RescanningEnvironment.COMPLETE));
             }
             return status;
         }

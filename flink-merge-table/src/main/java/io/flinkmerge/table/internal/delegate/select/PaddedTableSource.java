@@ -1,4 +1,9 @@
-package io.flinkmerge.table.internal.delegate;
+package io.flinkmerge.table.internal.delegate.select;
+
+import io.flinkmerge.table.internal.delegate.RowMapping;
+import io.flinkmerge.table.internal.delegate.scan.DelegatedScan;
+import io.flinkmerge.table.internal.flink.Streams;
+import io.flinkmerge.table.internal.flink.Uids;
 
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -172,11 +177,10 @@ class PaddedTableSource
             public DataStream<RowData> produceDataStream(
                     ProviderContext uids, StreamExecutionEnvironment env) {
                 DataStream<RowData> rows = stored.read(env, uids);
-                uids.generateUid("target")
-                        .ifPresent(uid -> new Uids(uid).assignUpTo(rows.getTransformation()));
+                uids.generateUid("target").ifPresent(uid -> new Uids(uid).assignUpTo(rows));
                 SingleOutputStreamOperator<RowData> padded = rows.map(padding, type).name("Pad");
                 uids.generateUid("pad").ifPresent(padded::uid);
-                return DelegatedScan.chain(rows, padded);
+                return Streams.chain(rows, padded);
             }
 
             @Override

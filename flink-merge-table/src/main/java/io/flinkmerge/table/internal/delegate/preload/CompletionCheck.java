@@ -1,4 +1,6 @@
-package io.flinkmerge.table.internal.delegate;
+package io.flinkmerge.table.internal.delegate.preload;
+
+import io.flinkmerge.table.internal.flink.RescanningEnvironment;
 
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
@@ -11,14 +13,11 @@ import org.apache.flink.util.FlinkRuntimeException;
  * Fails the job if a preload's source ends without having read everything.
  *
  * <p>Draining a job ends a source's output without a word to the source itself. So a source that
- * does reach its end says so with the watermark {@link #COMPLETE}, and this operator looks for it
- * before the end of input goes any further.
+ * does reach its end says so with the watermark {@link RescanningEnvironment#COMPLETE}, and this
+ * operator looks for it before the end of input goes any further.
  */
 final class CompletionCheck<T> extends AbstractStreamOperator<T>
         implements OneInputStreamOperator<T, T>, BoundedOneInput {
-
-    /** Just below the watermark that Flink sends after any end, complete or not. */
-    static final long COMPLETE = Long.MAX_VALUE - 1;
 
     private static final long serialVersionUID = 1L;
 
@@ -36,7 +35,7 @@ final class CompletionCheck<T> extends AbstractStreamOperator<T>
 
     @Override
     public void processWatermark(Watermark mark) {
-        if (mark.getTimestamp() == COMPLETE) {
+        if (mark.getTimestamp() == RescanningEnvironment.COMPLETE) {
             complete = true;
         } else if (complete) {
             output.emitWatermark(mark);
