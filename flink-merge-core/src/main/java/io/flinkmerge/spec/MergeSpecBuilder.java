@@ -10,6 +10,7 @@ import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.MissPolicy;
 import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.strategy.JsonMode;
@@ -235,6 +236,53 @@ public final class MergeSpecBuilder {
     /** {@code merge.event-columns}: columns for clauses and rejects that are never stored. */
     public MergeSpecBuilder eventColumns(String... columns) {
         settings.eventColumns = names(List.of(columns));
+        return this;
+    }
+
+    /** {@code merge.on-miss}: {@link MissPolicy#NEW_ROW} unless set. */
+    public MergeSpecBuilder onMiss(MissPolicy policy) {
+        settings.onMiss = requireNonNull(policy);
+        return this;
+    }
+
+    /** {@code merge.reload-column}: a boolean that has its key looked up again where it is true. */
+    public MergeSpecBuilder reloadColumn(String column) {
+        settings.reloadColumn = name(column);
+        return this;
+    }
+
+    /** {@code merge.lookup.concurrency}: the lookups that a subtask runs at once; 16 unless set. */
+    public MergeSpecBuilder lookupConcurrency(int lookups) {
+        settings.lookupConcurrency = lookups;
+        return this;
+    }
+
+    /** {@code merge.lookup.timeout}: how long one lookup may take; 30 s unless set. */
+    public MergeSpecBuilder lookupTimeout(Duration timeout) {
+        settings.lookupTimeout = requireNonNull(timeout);
+        return this;
+    }
+
+    /** {@code merge.lookup.max-retries}: how often a failed lookup is tried again; 3 unless set. */
+    public MergeSpecBuilder lookupMaxRetries(int retries) {
+        settings.lookupMaxRetries = retries;
+        return this;
+    }
+
+    /**
+     * {@code merge.lookup.settling-time}: how long after a checkpoint the target may take to show a
+     * write.
+     */
+    public MergeSpecBuilder lookupSettlingTime(Duration time) {
+        settings.lookupSettlingTime = requireNonNull(time);
+        return this;
+    }
+
+    /**
+     * {@code merge.trace-keys}: logs each event of these keys. Commas part the columns of a key.
+     */
+    public MergeSpecBuilder traceKeys(String... keys) {
+        settings.traceKeys = Stream.of(keys).map(String::strip).toList();
         return this;
     }
 

@@ -65,6 +65,14 @@ class MergeSpecTest {
                         "primitive",
                         "boxed"),
                 refused(
+                        b -> Specs.keyed("r BOOLEAN").reloadColumn("r").build(),
+                        "merge.reload-column",
+                        "'merge.on-miss' = 'lookup'"),
+                refused(
+                        b -> b.lookupTimeout(Duration.ZERO).build(),
+                        "'merge.lookup.timeout' = '0 ms'",
+                        "at least 1 ms"),
+                refused(
                         b -> b.onDelete("nobody", DeleteMode.IGNORE).build(),
                         "merge.families.nobody.on-delete",
                         "no such family"),

@@ -155,6 +155,41 @@ public final class MergeOptions {
                     "merge.uid",
                     "The uid by which savepoints find the state. Set it to the old value when you rename a table.");
 
+    public static final ConfigOption<String> ON_MISS =
+            text(
+                    Settings.ON_MISS,
+                    "What a key that state lacks means: a new-row, or a lookup in the target.");
+
+    public static final ConfigOption<String> RELOAD_COLUMN =
+            text(
+                    Settings.RELOAD_COLUMN,
+                    "A BOOLEAN column that makes the merge forget the key, versions included, and read it from the target again.");
+
+    public static final ConfigOption<Integer> LOOKUP_CONCURRENCY =
+            number(
+                    Settings.LOOKUP_CONCURRENCY,
+                    "The lookups that a subtask runs at once, each with a connection of its own.");
+
+    public static final ConfigOption<Duration> LOOKUP_TIMEOUT =
+            duration(
+                    Settings.LOOKUP_TIMEOUT,
+                    "How long one lookup may take before it is tried again.");
+
+    public static final ConfigOption<Integer> LOOKUP_MAX_RETRIES =
+            number(
+                    Settings.LOOKUP_MAX_RETRIES,
+                    "How often a failed lookup is tried again before the job fails.");
+
+    public static final ConfigOption<Duration> LOOKUP_SETTLING_TIME =
+            duration(
+                    Settings.LOOKUP_SETTLING_TIME,
+                    "How long after a checkpoint the target may take to show a write.");
+
+    public static final ConfigOption<String> TRACE_KEYS =
+            text(
+                    "merge.trace-keys",
+                    "Logs each event of these keys with its outcome and the versions that decided it. Semicolons part keys, commas their columns.");
+
     /** The parallelism of the merge. */
     public static final ConfigOption<Integer> SINK_PARALLELISM = FactoryUtil.SINK_PARALLELISM;
 
@@ -168,6 +203,10 @@ public final class MergeOptions {
 
     private static ConfigOption<Boolean> flag(String key, String description) {
         return ConfigOptions.key(key).booleanType().noDefaultValue().withDescription(description);
+    }
+
+    private static ConfigOption<Integer> number(String key, String description) {
+        return ConfigOptions.key(key).intType().noDefaultValue().withDescription(description);
     }
 
     private static ConfigOption<Duration> duration(String key, String description) {

@@ -6,6 +6,7 @@ import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.MissPolicy;
 import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.mode.Ordering;
 
@@ -41,6 +42,7 @@ public final class CheckedSpec implements Serializable {
         this.settings = given.copy();
         this.columns = ColumnResolver.resolve(settings);
         SpecRules.check(settings, columns);
+        LookupRules.check(settings);
     }
 
     /** The columns of events and rows. */
@@ -208,6 +210,48 @@ public final class CheckedSpec implements Serializable {
 
     public Optional<ClauseExpression> matchCondition() {
         return Optional.ofNullable(settings.matchCondition);
+    }
+
+    public boolean looksUp() {
+        return settings.onMiss == MissPolicy.LOOKUP;
+    }
+
+    public Optional<Column> reloadColumn() {
+        return Optional.ofNullable(settings.reloadColumn).map(this::column);
+    }
+
+    public int lookupConcurrency() {
+        return settings.lookupConcurrency;
+    }
+
+    public Duration lookupTimeout() {
+        return settings.lookupTimeout;
+    }
+
+    public int lookupMaxRetries() {
+        return settings.lookupMaxRetries;
+    }
+
+    public Optional<Duration> lookupSettlingTime() {
+        return Optional.ofNullable(settings.lookupSettlingTime);
+    }
+
+    /** Whether events that are applied again to a row which already holds them leave it right. */
+    public boolean isSafeToReplay() {
+        // The target keeps one version for all the families that follow the table's.
+        boolean sharesVersions =
+                !settings.comparisonColumns.isEmpty()
+                        && settings.families.stream()
+                                .anyMatch(family -> family.comparisonColumns().isEmpty());
+        return settings.clauses.isEmpty()
+                && settings.ordering != Ordering.VERSION
+                && !sharesVersions
+                && columns(Role.VALUE).stream()
+                        .allMatch(column -> column.strategy().isSafeToReplay());
+    }
+
+    public List<String> traceKeys() {
+        return settings.traceKeys;
     }
 
     public boolean isStatement() {

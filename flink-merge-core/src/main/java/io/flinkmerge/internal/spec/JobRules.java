@@ -38,12 +38,12 @@ public final class JobRules {
         if (settings.clauses.stream().anyMatch(clause -> clause.action() == Action.DELETE)) {
             checkDeletesCanBeWritten("A DELETE clause in '" + Settings.WHEN + "'", "Remove it");
         }
-        if (settings.stateTtl != null && output == OutputMode.RETRACT) {
+        if (settings.stateTtl != null && output == OutputMode.RETRACT && !spec.looksUp()) {
             throw Names.invalid(
                     Settings.STATE_TTL,
                     TimeUtils.formatWithHighestUnit(settings.stateTtl),
                     "an expired row is not retracted, so a retracting output would hold its key"
-                            + " twice. Remove the option, or write to a target that takes upserts.");
+                            + " twice. Remove the option, set 'merge.on-miss' = 'lookup', or write to a target that takes upserts.");
         }
     }
 
@@ -116,7 +116,7 @@ public final class JobRules {
         }
     }
 
-    /** For a job that starts from rows which an earlier one wrote, defaults included. */
+    /** For a job that reads rows back from its target, defaults included. */
     public void checkPreload() {
         for (Column column : spec.writtenColumns()) {
             Object value = spec.defaultValue(column);
@@ -125,11 +125,15 @@ public final class JobRules {
             }
             String problem =
                     String.format(
-                            "the preload would read the default of column '%s' (%s) back as a value,"
+                            "%s would read the default of column '%s' (%s) back as a value,"
                                     + " and that would change a later merge. Remove the default, or"
-                                    + " set 'merge.preload' = 'never'.",
+                                    + " set %s.",
+                            spec.looksUp() ? "a lookup" : "the preload",
                             column.name(),
-                            column.is(Role.VALUE) ? column.strategy() : "a comparison column");
+                            column.is(Role.VALUE) ? column.strategy() : "a comparison column",
+                            spec.looksUp()
+                                    ? "'merge.on-miss' = 'new-row'"
+                                    : "'merge.preload' = 'never'");
             throw settings.defaultValues.stream()
                     .filter(given -> given.column().equals(column.name()))
                     .map(

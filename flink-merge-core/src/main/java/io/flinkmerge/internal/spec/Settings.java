@@ -4,6 +4,7 @@ import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.MissPolicy;
 import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.strategy.JsonMode;
@@ -56,6 +57,13 @@ public final class Settings implements Serializable, Cloneable {
     public static final String EVENT_COLUMNS = "merge.event-columns";
     public static final String MAX_ROW_SIZE = "merge.max-row-size";
 
+    public static final String ON_MISS = "merge.on-miss";
+    public static final String RELOAD_COLUMN = "merge.reload-column";
+    public static final String LOOKUP_CONCURRENCY = "merge.lookup.concurrency";
+    public static final String LOOKUP_TIMEOUT = "merge.lookup.timeout";
+    public static final String LOOKUP_MAX_RETRIES = "merge.lookup.max-retries";
+    public static final String LOOKUP_SETTLING_TIME = "merge.lookup.settling-time";
+
     public final DataType externalRowType;
     public final RowType schema;
     public List<String> primaryKey = List.of();
@@ -85,6 +93,13 @@ public final class Settings implements Serializable, Cloneable {
     public List<ClauseDefinition> clauses = List.of();
     public List<String> eventColumns = List.of();
     public @Nullable ClauseExpression matchCondition;
+    public MissPolicy onMiss = MissPolicy.NEW_ROW;
+    public @Nullable String reloadColumn;
+    public int lookupConcurrency = 16;
+    public Duration lookupTimeout = Duration.ofSeconds(30);
+    public int lookupMaxRetries = 3;
+    public @Nullable Duration lookupSettlingTime;
+    public List<String> traceKeys = List.of();
     public boolean statement;
     public Set<String> requiredByTarget = Set.of();
     public MemorySize maxRowSize = MemorySize.ofMebiBytes(16);

@@ -8,6 +8,7 @@ import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.MissPolicy;
 import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.spec.MergeSpec;
@@ -69,6 +70,10 @@ final class SpecOptions {
         readSupply(options, spec);
         readOrder(options, spec);
         readOutput(options, spec);
+        readLookups(options, spec);
+        options.text(MergeOptions.TRACE_KEYS)
+                .map(keys -> keys.split(";", -1))
+                .ifPresent(spec::traceKeys);
         options.text(MergeOptions.DELETE_COLUMN).ifPresent(spec::deleteColumn);
         options.mode(MergeOptions.ON_DELETE, DeleteMode.class).ifPresent(spec::onDelete);
         options.text(MergeOptions.ERROR_COLUMN).ifPresent(spec::errorColumn);
@@ -170,6 +175,15 @@ final class SpecOptions {
         options.duration(MergeOptions.MAX_LATENESS).ifPresent(spec::maxLateness);
         options.mode(MergeOptions.BATCH_DUPLICATES, BatchDuplicates.class)
                 .ifPresent(spec::batchDuplicates);
+    }
+
+    private static void readLookups(TableOptions options, MergeSpecBuilder spec) {
+        options.mode(MergeOptions.ON_MISS, MissPolicy.class).ifPresent(spec::onMiss);
+        options.text(MergeOptions.RELOAD_COLUMN).ifPresent(spec::reloadColumn);
+        options.number(MergeOptions.LOOKUP_CONCURRENCY).ifPresent(spec::lookupConcurrency);
+        options.duration(MergeOptions.LOOKUP_TIMEOUT).ifPresent(spec::lookupTimeout);
+        options.number(MergeOptions.LOOKUP_MAX_RETRIES).ifPresent(spec::lookupMaxRetries);
+        options.duration(MergeOptions.LOOKUP_SETTLING_TIME).ifPresent(spec::lookupSettlingTime);
     }
 
     private static void readOutput(TableOptions options, MergeSpecBuilder spec) {

@@ -86,8 +86,12 @@ final class TableOptions {
         return parse(option, "a size, such as 512 kb or 64 mb");
     }
 
+    Optional<Integer> number(ConfigOption<Integer> option) {
+        return parse(option, "a whole number");
+    }
+
     Optional<Integer> positive(ConfigOption<Integer> option) {
-        Optional<Integer> value = parse(option, "a whole number");
+        Optional<Integer> value = number(option);
         if (value.orElse(1) < 1) {
             throw Names.invalid(option.key(), value.orElseThrow(), "it must be at least 1.");
         }

@@ -100,6 +100,15 @@ class OptionsPageTest {
                         MergeOptions.JSON_MODE.key(),
                         json.toString().replaceAll(".*\\((.*)\\)", "$1"))
                 .containsEntry(MergeOptions.NULLS.key(), Names.of(spec.nulls()))
+                .containsEntry(
+                        MergeOptions.LOOKUP_CONCURRENCY.key(),
+                        String.valueOf(spec.lookupConcurrency()))
+                .containsEntry(
+                        MergeOptions.LOOKUP_MAX_RETRIES.key(),
+                        String.valueOf(spec.lookupMaxRetries()))
+                .containsEntry(
+                        MergeOptions.LOOKUP_TIMEOUT.key(),
+                        TimeUtils.formatWithHighestUnit(spec.lookupTimeout()))
                 .containsEntry(MergeOptions.ON_ERROR.key(), Names.of(spec.errorPolicy()))
                 .containsEntry(MergeOptions.COALESCED.key(), String.valueOf(spec.isCoalesced()))
                 .containsEntry(MergeOptions.COMPARISON_MODE.key(), Names.of(spec.comparisonMode()))
