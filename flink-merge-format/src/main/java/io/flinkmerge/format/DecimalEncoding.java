@@ -1,0 +1,16 @@
+package io.flinkmerge.format;
+
+import org.apache.flink.annotation.PublicEvolving;
+
+/** How Debezium spells the decimals of messages that come without a schema. */
+@PublicEvolving
+public enum DecimalEncoding {
+    /** Either way. A value that fits its column in both, such as {@code "1234"}, is unreadable. */
+    AUTO,
+
+    /** The unscaled value in Base64, which is Debezium's default. The scale is the column's. */
+    BASE64,
+
+    /** Digits, as with Debezium's {@code decimal.handling.mode=string}. */
+    TEXT
+}

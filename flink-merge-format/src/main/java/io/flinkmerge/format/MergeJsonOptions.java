@@ -1,0 +1,85 @@
+package io.flinkmerge.format;
+
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.MemorySize;
+
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** The options of the {@code merge-json} format. In a table they follow {@code merge-json.}. */
+@PublicEvolving
+public final class MergeJsonOptions {
+
+    /** The value of a connector's {@code format} option. */
+    public static final String IDENTIFIER = "merge-json";
+
+    /** The column that receives the names of the columns which the message holds. */
+    public static final ConfigOption<String> SUPPLIED_COLUMN =
+            ConfigOptions.key("supplied-column")
+                    .stringType()
+                    .defaultValue("merge_supplied")
+                    .withDescription(
+                            "An ARRAY<STRING> column that receives the names of the columns which the message holds, null or not.");
+
+    /** The column that receives why a message is unreadable. */
+    public static final ConfigOption<String> ERROR_COLUMN =
+            ConfigOptions.key("error-column")
+                    .stringType()
+                    .defaultValue("merge_error")
+                    .withDescription(
+                            "A STRING column that receives the cause and the text of a message that cannot be read.");
+
+    /** The column that is true for a delete. */
+    public static final ConfigOption<String> DELETE_COLUMN =
+            ConfigOptions.key("delete-column")
+                    .stringType()
+                    .defaultValue("merge_delete")
+                    .withDescription("A BOOLEAN column that is true for a delete.");
+
+    /** What surrounds the row in a message. */
+    public static final ConfigOption<Envelope> ENVELOPE =
+            ConfigOptions.key("envelope")
+                    .enumType(Envelope.class)
+                    .defaultValue(Envelope.NONE)
+                    .withDescription("What surrounds the row in a message.");
+
+    /** The options of single columns: {@code <column>.path} and {@code <column>.timestamp-unit}. */
+    public static final ConfigOption<Map<String, String>> COLUMNS =
+            ConfigOptions.key("columns")
+                    .mapType()
+                    .noDefaultValue()
+                    .withDescription("Followed by a column's name and 'path' or 'timestamp-unit'.");
+
+    /** What a number counts where a timestamp or a time is expected. */
+    public static final ConfigOption<TimeUnit> TIMESTAMP_UNIT =
+            ConfigOptions.key("timestamp-unit")
+                    .enumType(TimeUnit.class)
+                    .noDefaultValue()
+                    .withDescription(
+                            "What a number counts where a timestamp or a time is expected.");
+
+    /** How Debezium spells the decimals of messages that come without a schema. */
+    public static final ConfigOption<DecimalEncoding> DECIMAL_ENCODING =
+            ConfigOptions.key("decimal-encoding")
+                    .enumType(DecimalEncoding.class)
+                    .defaultValue(DecimalEncoding.AUTO)
+                    .withDescription("How Debezium spells decimals in messages without a schema.");
+
+    /** What Debezium sends in place of a large value that an update left alone. */
+    public static final ConfigOption<String> TOAST_PLACEHOLDER =
+            ConfigOptions.key("toast-placeholder")
+                    .stringType()
+                    .defaultValue("__debezium_unavailable_value")
+                    .withDescription("The value of Debezium's 'unavailable.value.placeholder'.");
+
+    /** The most that a message may take. */
+    public static final ConfigOption<MemorySize> MAX_MESSAGE_SIZE =
+            ConfigOptions.key("max-message-size")
+                    .memoryType()
+                    .defaultValue(MemorySize.ofMebiBytes(16))
+                    .withDescription("A larger message is refused without being parsed.");
+
+    private MergeJsonOptions() {}
+}

@@ -1,0 +1,136 @@
+package io.flinkmerge.format.internal.message;
+
+import io.flinkmerge.format.MergeJsonOptions;
+import io.flinkmerge.format.internal.message.FormatSpec.MessageColumn;
+import io.flinkmerge.format.internal.value.ConnectSchema;
+import io.flinkmerge.format.internal.value.JsonInput;
+import io.flinkmerge.format.internal.value.JsonPath;
+import io.flinkmerge.format.internal.value.JsonSpan;
+import io.flinkmerge.format.internal.value.PathTree;
+import io.flinkmerge.format.internal.value.Spelling;
+import io.flinkmerge.format.internal.value.UnreadableException;
+import io.flinkmerge.format.internal.value.ValueReader;
+import io.flinkmerge.format.internal.value.Values;
+
+import com.fasterxml.jackson.core.JsonToken;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads the payloads of one schema: the operation, the row, and what paths pick beside it. */
+final class DebeziumPayload {
+
+    private static final JsonPath OPERATION = JsonPath.of("op");
+
+    private final PathTree payload = new PathTree();
+    private final PathTree row = new PathTree();
+    private final List<MessageColumn> rowColumns = new ArrayList<>();
+    private final int width;
+    private final int deleteColumn;
+    private final boolean showsDeletes;
+
+    // The parts of the payload are kept in the slots after the columns.
+    private final int operationSlot;
+    private final int beforeSlot;
+    private final int afterSlot;
+
+    DebeziumPayload(FormatSpec spec, ConnectSchema schema) {
+        width = spec.rowType().getFieldCount();
+        deleteColumn = spec.deleteColumn();
+        showsDeletes =
+                deleteColumn != FormatSpec.NONE
+                        || spec.columns().stream()
+                                .anyMatch(column -> column.path().equals(OPERATION));
+        operationSlot = width;
+        beforeSlot = width + 1;
+        afterSlot = width + 2;
+
+        payload.add(OPERATION, operationSlot, DebeziumPayload::readOperation);
+        // Only the operation, which comes last, tells whether the old row is needed.
+        payload.add(JsonPath.of("before"), beforeSlot, JsonInput::skip);
+        payload.add(
+                JsonPath.of(DebeziumEnvelope.AFTER), afterSlot, input -> row.read(input, width));
+        for (MessageColumn column : spec.columns()) {
+            add(column, schema.at(column.path()), spec.placeholder());
+        }
+    }
+
+    private void add(MessageColumn column, ConnectSchema schema, ToastPlaceholder placeholder) {
+        JsonPath path = column.path();
+        boolean inNewRow = path.startsWith(DebeziumEnvelope.AFTER);
+        Spelling spelling = column.spelling().describedBy(schema);
+        ValueReader reader =
+                inNewRow || path.startsWith("before")
+                        ? placeholder.asAbsent(column.reader(spelling.inDebeziumRow()))
+                        : column.reader(spelling);
+        if (inNewRow) {
+            row.add(path.rest(), column.position(), reader);
+            rowColumns.add(column);
+        } else {
+            payload.add(path, column.position(), reader);
+        }
+    }
+
+    /** The values of the change, or none for a tombstone. */
+    Optional<Values> read(JsonInput input) throws IOException {
+        if (input.token() == JsonToken.VALUE_NULL) {
+            return Optional.empty();
+        }
+        input.expect(JsonToken.START_OBJECT, "a JSON object");
+        Values values = payload.read(input, afterSlot + 1);
+        boolean delete = isDelete(values);
+        Values rowValues = delete ? oldRow(values) : newRow(values);
+        for (MessageColumn column : rowColumns) {
+            values.copy(rowValues, column.position());
+        }
+        if (deleteColumn != FormatSpec.NONE) {
+            values.set(deleteColumn, delete);
+        }
+        return Optional.of(values);
+    }
+
+    private static String readOperation(JsonInput input) throws IOException {
+        input.expect(JsonToken.VALUE_STRING, "an 'op' of Debezium");
+        return input.text();
+    }
+
+    private boolean isDelete(Values values) throws UnreadableException {
+        if (!(values.get(operationSlot) instanceof String operation)) {
+            throw new UnreadableException(
+                    "The message has no 'op', so it is no change event of Debezium");
+        }
+        return switch (operation) {
+            case "c", "r", "u" -> false;
+            case "d" -> true;
+            case "t" ->
+                    throw new UnreadableException(
+                            "A TRUNCATE names no rows, so it cannot be merged");
+            default -> throw new UnreadableException("The 'op' is none of c, r, u and d");
+        };
+    }
+
+    private Values newRow(Values values) throws UnreadableException {
+        if (values.get(afterSlot) instanceof Values after) {
+            return after;
+        }
+        if (!rowColumns.isEmpty()) {
+            throw new UnreadableException("The change has no 'after'");
+        }
+        return new Values(width);
+    }
+
+    /** Without {@code before}, a delete may still have its key in the key of its Kafka record. */
+    private Values oldRow(Values values) throws IOException {
+        if (!showsDeletes) {
+            throw new UnreadableException(
+                    "The change is a delete, and no column can say so. Set '"
+                            + FormatOptions.inTable(MergeJsonOptions.DELETE_COLUMN.key())
+                            + "'");
+        }
+        return values.get(beforeSlot) instanceof JsonSpan before
+                ? before.read(input -> row.read(input, width))
+                : new Values(width);
+    }
+}

@@ -1,0 +1,259 @@
+package io.flinkmerge.format.internal.message;
+
+import io.flinkmerge.format.DecimalEncoding;
+import io.flinkmerge.format.Envelope;
+import io.flinkmerge.format.internal.message.FormatSpec.MessageColumn;
+import io.flinkmerge.format.internal.value.JsonPath;
+import io.flinkmerge.format.internal.value.Spelling;
+import io.flinkmerge.internal.types.Names;
+
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+import static io.flinkmerge.format.MergeJsonOptions.COLUMNS;
+import static io.flinkmerge.format.MergeJsonOptions.DECIMAL_ENCODING;
+import static io.flinkmerge.format.MergeJsonOptions.DELETE_COLUMN;
+import static io.flinkmerge.format.MergeJsonOptions.ENVELOPE;
+import static io.flinkmerge.format.MergeJsonOptions.ERROR_COLUMN;
+import static io.flinkmerge.format.MergeJsonOptions.IDENTIFIER;
+import static io.flinkmerge.format.MergeJsonOptions.MAX_MESSAGE_SIZE;
+import static io.flinkmerge.format.MergeJsonOptions.SUPPLIED_COLUMN;
+import static io.flinkmerge.format.MergeJsonOptions.TIMESTAMP_UNIT;
+import static io.flinkmerge.format.MergeJsonOptions.TOAST_PLACEHOLDER;
+
+/** Reads and checks the options of SQL and of the builder alike. */
+public final class FormatOptions {
+
+    public static final Set<ConfigOption<?>> ALL =
+            Set.of(
+                    SUPPLIED_COLUMN,
+                    ERROR_COLUMN,
+                    DELETE_COLUMN,
+                    ENVELOPE,
+                    COLUMNS,
+                    TIMESTAMP_UNIT,
+                    DECIMAL_ENCODING,
+                    TOAST_PLACEHOLDER,
+                    MAX_MESSAGE_SIZE);
+
+    private static final Pattern COLUMN_OPTION =
+            Pattern.compile("columns\\.(.+)\\.(?:path|timestamp-unit)");
+    private static final MemorySize LARGEST_LIMIT = MemorySize.ofMebiBytes(512);
+
+    private final Map<String, String> options;
+
+    /** Takes the options without the format's prefix. */
+    public FormatOptions(Map<String, String> options) {
+        this.options = new TreeMap<>(options);
+    }
+
+    public static String pathKey(String column) {
+        return COLUMNS.key() + "." + column + ".path";
+    }
+
+    public static String unitKey(String column) {
+        return COLUMNS.key() + "." + column + "." + TIMESTAMP_UNIT.key();
+    }
+
+    /** Checks the options against the rows that the format is to yield. */
+    public FormatSpec resolve(RowType rowType, ZoneId zone) {
+        Envelope envelope = mode(ENVELOPE.key(), Envelope.class).orElse(ENVELOPE.defaultValue());
+        if (envelope != Envelope.DEBEZIUM) {
+            refuseWithoutDebezium(DECIMAL_ENCODING);
+            refuseWithoutDebezium(TOAST_PLACEHOLDER);
+        }
+        int supplied = position(SUPPLIED_COLUMN, rowType, "ARRAY<STRING>");
+        int error = position(ERROR_COLUMN, rowType, "STRING");
+        int delete = position(DELETE_COLUMN, rowType, "BOOLEAN");
+
+        List<MessageColumn> columns = new ArrayList<>();
+        for (int i = 0; i < rowType.getFieldCount(); i++) {
+            RowType.RowField field = rowType.getFields().get(i);
+            if (error != FormatSpec.NONE && i != supplied && i != delete) {
+                requireNullable(field);
+            }
+            if (i != supplied && i != error && (i != delete || envelope == Envelope.NONE)) {
+                columns.add(
+                        new MessageColumn(
+                                i,
+                                field,
+                                path(field.getName(), envelope),
+                                spelling(field.getName(), zone)));
+            }
+        }
+        List<String> names = columns.stream().map(column -> column.field().getName()).toList();
+        options.keySet().forEach(key -> checkKnown(key, names));
+        return new FormatSpec(
+                rowType,
+                columns,
+                supplied,
+                error,
+                delete,
+                envelope,
+                placeholder(),
+                maxMessageSize());
+    }
+
+    /** A column that is named by default need not exist. */
+    private int position(ConfigOption<String> option, RowType rowType, String type) {
+        String name = text(option).strip();
+        int position = rowType.getFieldIndex(name);
+        if (position == FormatSpec.NONE) {
+            if (options.containsKey(option.key())) {
+                throw invalid(
+                        option.key(),
+                        name,
+                        "there is no such column. Add it as "
+                                + type
+                                + ". "
+                                + Names.choices(name, rowType.getFieldNames()));
+            }
+            return FormatSpec.NONE;
+        }
+        String declared = rowType.getTypeAt(position).asSummaryString();
+        if (!declared.replace(" NOT NULL", "").equals(type)) {
+            throw invalid(
+                    option.key(),
+                    name,
+                    "the column is " + declared + ". Declare it as " + type + ".");
+        }
+        return position;
+    }
+
+    private void requireNullable(RowType.RowField field) {
+        if (!field.getType().isNullable()) {
+            throw invalid(
+                    ERROR_COLUMN.key(),
+                    text(ERROR_COLUMN),
+                    "column '"
+                            + field.getName()
+                            + "' is NOT NULL or in a PRIMARY KEY, but an unreadable message has no"
+                            + " value for it. Make it nullable, and give the merge table its key with"
+                            + " 'merge.primary-key'.");
+        }
+    }
+
+    private JsonPath path(String column, Envelope envelope) {
+        String text = options.get(pathKey(column));
+        if (text == null) {
+            return envelope == Envelope.DEBEZIUM
+                    ? JsonPath.of(DebeziumEnvelope.AFTER, column)
+                    : JsonPath.of(column);
+        }
+        return JsonPath.parse(text.strip())
+                .orElseThrow(
+                        () ->
+                                invalid(
+                                        pathKey(column),
+                                        text,
+                                        "it must lead to one value, as $.user.id, $.items[0] and $['a b'] do."));
+    }
+
+    private Spelling spelling(String column, ZoneId zone) {
+        Optional<TimeUnit> tableUnit = mode(TIMESTAMP_UNIT.key(), TimeUnit.class);
+        return Spelling.of(
+                zone,
+                mode(unitKey(column), TimeUnit.class).or(() -> tableUnit).orElse(null),
+                mode(DECIMAL_ENCODING.key(), DecimalEncoding.class)
+                        .orElse(DECIMAL_ENCODING.defaultValue()));
+    }
+
+    private ToastPlaceholder placeholder() {
+        String text = text(TOAST_PLACEHOLDER);
+        try {
+            return new ToastPlaceholder(text);
+        } catch (IllegalArgumentException e) {
+            throw invalid(
+                    TOAST_PLACEHOLDER.key(),
+                    text,
+                    "it must be some text, or 'hex:' and pairs of hex digits.");
+        }
+    }
+
+    private MemorySize maxMessageSize() {
+        String text = options.get(MAX_MESSAGE_SIZE.key());
+        if (text == null) {
+            return MAX_MESSAGE_SIZE.defaultValue();
+        }
+        ValidationException refusal =
+                invalid(MAX_MESSAGE_SIZE.key(), text, "it must be a size from 1 b to 512 mb.");
+        try {
+            MemorySize size = MemorySize.parse(text);
+            if (size.getBytes() == 0 || size.compareTo(LARGEST_LIMIT) > 0) {
+                throw refusal;
+            }
+            return size;
+        } catch (IllegalArgumentException e) {
+            throw refusal;
+        }
+    }
+
+    private void refuseWithoutDebezium(ConfigOption<?> option) {
+        String value = options.get(option.key());
+        if (value != null) {
+            throw invalid(
+                    option.key(),
+                    value,
+                    "it applies to Debezium's messages alone. Set '"
+                            + inTable(ENVELOPE.key())
+                            + "' = 'debezium', or remove it.");
+        }
+    }
+
+    private void checkKnown(String key, List<String> columns) {
+        Matcher columnOption = COLUMN_OPTION.matcher(key);
+        if (columnOption.matches()) {
+            String column = columnOption.group(1);
+            if (!columns.contains(column)) {
+                throw invalid(
+                        key,
+                        options.getOrDefault(key, ""),
+                        "no column '"
+                                + column
+                                + "' is read from the message. "
+                                + Names.choices(column, columns));
+            }
+            return;
+        }
+        Set<String> allowed = new TreeSet<>(List.of(pathKey("<column>"), unitKey("<column>")));
+        ALL.stream()
+                .filter(option -> !option.equals(COLUMNS))
+                .forEach(option -> allowed.add(option.key()));
+        if (!allowed.contains(key)) {
+            throw new ValidationException(
+                    "Unknown option '" + inTable(key) + "'. " + Names.choices(key, allowed));
+        }
+    }
+
+    private String text(ConfigOption<String> option) {
+        return options.getOrDefault(option.key(), option.defaultValue());
+    }
+
+    private <E extends Enum<E>> Optional<E> mode(String key, Class<E> type) {
+        return Optional.ofNullable(options.get(key))
+                .map(text -> Names.parse(inTable(key), text, type));
+    }
+
+    private static ValidationException invalid(String key, String value, String problem) {
+        return Names.invalid(inTable(key), value, problem);
+    }
+
+    /** An option's key as a table spells it. */
+    static String inTable(String key) {
+        return IDENTIFIER + "." + key;
+    }
+}

@@ -1,0 +1,43 @@
+package io.flinkmerge.format.internal.message;
+
+import io.flinkmerge.format.Envelope;
+import io.flinkmerge.format.internal.value.JsonPath;
+import io.flinkmerge.format.internal.value.Spelling;
+import io.flinkmerge.format.internal.value.ValueReader;
+import io.flinkmerge.format.internal.value.ValueReaders;
+
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * The format's options, checked against a row type.
+ *
+ * @param columns those whose values come from the message
+ * @param suppliedColumn a position in the row or {@link #NONE}, like the two that follow
+ */
+public record FormatSpec(
+        RowType rowType,
+        List<MessageColumn> columns,
+        int suppliedColumn,
+        int errorColumn,
+        int deleteColumn,
+        Envelope envelope,
+        ToastPlaceholder placeholder,
+        MemorySize maxMessageSize)
+        implements Serializable {
+
+    static final int NONE = -1;
+
+    /** A column, where its value lies in a message, and how that is spelled. */
+    record MessageColumn(int position, RowType.RowField field, JsonPath path, Spelling spelling)
+            implements Serializable {
+
+        ValueReader reader(Spelling valueSpelling) {
+            return ValueReaders.of(field.getType(), valueSpelling)
+                    .named("Column '" + field.getName() + "'");
+        }
+    }
+}

@@ -1,0 +1,189 @@
+package io.flinkmerge.format;
+
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/** Whole messages without an envelope: what they supply, their paths, and unreadable ones. */
+class MessagesTest {
+
+    private static final String PEOPLE =
+            "id INT, name STRING, merge_supplied ARRAY<STRING>, merge_error STRING";
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+            {`id`: 1}                                           | 1, null, [id]
+            {`name`: null, `id`: 1}                             | 1, null, [id, name]
+            {}                                                  | null, null, []
+            {`id`: 1, `other`: {`name`: `x`}}                   | 1, null, [id]
+            {`id`: 1, `id`: 2}                                  | 2, null, [id]
+            {`id`: 1, `merge_error`: `x`, `merge_supplied`: 1}  | 1, null, [id]
+            {`ID`: 1, `Name `: `Ada`}                           | 1, Ada, [id, name]
+            {`ID`: `x`, `id`: 1, `name`: null, `NAME`: `x`}     | 1, null, [id, name]
+            """)
+    void suppliesWhatTheMessageHolds(String message, String row) throws Exception {
+        assertThat(Format.of(PEOPLE).read(message)).isEqualTo(row + ", null");
+    }
+
+    @Test
+    void aNameThatResemblesTwoColumnsIsNeither() throws Exception {
+        assertThat(Format.of("ab INT, AB INT").read("{`Ab`: 1, `AB`: 2}")).isEqualTo("null, 2");
+    }
+
+    @Test
+    void aByteOrderMarkAndBlanksChangeNothing() throws Exception {
+        Format format = Format.of(PEOPLE);
+
+        assertThat(format.read("\uFEFF {`id`: 1, `name`: {`a`: 1}}\r\n"))
+                .isEqualTo("1, {`a`: 1}, [id, name], null");
+        for (String blank : List.of("", " \t\r", "\uFEFF")) {
+            assertThat(format.read(blank)).isNull();
+        }
+        assertThat(format.read((byte[]) null)).isNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+            {`user`: {`id`: 1}, `a.b`: [0, {`c`: `x`}]} | 1, {`id`: 1}, x, [id, doc, c]
+            {`user`: {}, `a.b`: [0]}                    | null, {}, null, [doc]
+            {`user`: null}                              | null, null, null, [id, doc]
+            {`id`: 1, `c`: `x`}                         | null, null, null, []
+            """)
+    void pathsMayShareAValue(String message, String row) throws Exception {
+        Format format =
+                Format.of(
+                        "id INT, doc STRING, c STRING, merge_supplied ARRAY<STRING>",
+                        "columns.id.path=$.user.id",
+                        "columns.doc.path= $.user ",
+                        "columns.c.path=$['a.b'][1][\"c\"]");
+
+        assertThat(format.read(message)).isEqualTo(row);
+    }
+
+    @Test
+    void aColumnMayTakeTheWholeMessageOrAnotherColumnsValue() throws Exception {
+        Format format =
+                Format.of(
+                        "n DOUBLE, text STRING, raw_json STRING",
+                        "columns.text.path=$.n",
+                        "columns.raw_json.path=$");
+
+        assertThat(format.read(" {`n`:1.50} ")).isEqualTo("1.5, 1.50, {`n`:1.50}");
+    }
+
+    @Test
+    void aPathThroughAValueOfAnotherShapeIsUnreadable() throws Exception {
+        assertThat(Format.of(PEOPLE, "columns.id.path=$.user.id").read("{`user`: 5}"))
+                .contains("5 is not an object, as 'user' must be");
+    }
+
+    @Test
+    void withoutAnEnvelopeTheMessageSaysWhetherItDeletes() throws Exception {
+        Format format =
+                Format.of(
+                        "id INT, merge_delete BOOLEAN, merge_supplied ARRAY<STRING>",
+                        "columns.merge_delete.path=$.gone");
+
+        assertThat(format.read("{`id`: 1, `gone`: true}")).isEqualTo("1, true, [id]");
+        assertThat(format.read("{`id`: 1}")).isEqualTo("1, false, [id]");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+            not json                | Invalid JSON: Unrecognized token 'not'
+            {`id`: 1, `name`: `A    | The JSON ends too early
+            {`id`: 1,               | The JSON ends too early
+            {`id`: 1,}              | Invalid JSON: Unexpected character ('}'
+            {`id`: NaN}             | Invalid JSON: Non-standard token 'NaN'. Message
+            {`id`: 1]               | Invalid JSON: Unexpected close marker ']': expected '}'. Message
+            {`id`: 1} {`id`: 2}     | More follows the first JSON value
+            [{`id`: 1}]             | [...] is not a JSON object
+            null                    | null is not a JSON object
+            {`name`: `A`, `id`: []} | Column 'id': [...] is not a number
+            """)
+    void anUnreadableMessageIsARowOfItsCauseAndText(String message, String cause) throws Exception {
+        assertThat(Format.of(PEOPLE).read(message))
+                .startsWith("null, null, [], " + cause)
+                .endsWith(". Message: " + message);
+    }
+
+    @Test
+    void withoutAnErrorColumnItFailsWithBoth() throws Exception {
+        Format format = Format.of("id INT NOT NULL");
+
+        assertThatThrownBy(() -> format.read("{`name`: `A`}"))
+                .isInstanceOf(IOException.class)
+                .hasNoCause()
+                .hasMessageContainingAll(
+                        "Column 'id' is NOT NULL",
+                        "{\"name\": \"A\"}",
+                        "'merge-json.error-column'");
+    }
+
+    @Test
+    void otherEncodingsAreNamed() throws Exception {
+        Format format = Format.of(PEOPLE);
+
+        assertThat(format.read("{\"id\": 1}".getBytes(UTF_16)))
+                .contains("UTF-16")
+                .doesNotContain("\0");
+        assertThat(format.read("{\"name\": \"Zoë M\"}".getBytes(ISO_8859_1)))
+                .contains("Invalid UTF-8");
+    }
+
+    @Test
+    void refusesWhatIsPastALimit() throws Exception {
+        Format format = Format.of(PEOPLE, "max-message-size=1 mb");
+        String deepest = "[".repeat(999) + "]".repeat(999);
+
+        assertThat(format.read("{`name`: " + deepest + "}"))
+                .isEqualTo("null, " + deepest + ", [name], null");
+        assertThat(format.read("{`other`: " + "[".repeat(100_000)))
+                .contains("Past a limit: Document nesting depth (1001)");
+        assertThat(format.read("{`id`: " + "9".repeat(1001) + "}"))
+                .contains("Past a limit: Number value length (1001)");
+        assertThat(format.read("{`id`: `" + "9".repeat(900_000) + "`}"))
+                .contains("999...` is not a number");
+        assertThat(format.read("x".repeat(2 << 20)))
+                .contains("has 2097152 bytes, and 'merge-json.max-message-size' allows 1048576")
+                .hasSizeLessThan(5000);
+    }
+
+    @Property(tries = 3000, seed = "16")
+    void damageGivesARowAndNeverAnException(
+            @ForAll @IntRange(max = 999) int place,
+            @ForAll @IntRange(max = 24) int replacement,
+            @ForAll boolean cut)
+            throws Exception {
+        byte[] message = DebeziumTest.WITH_SCHEMA.replace('`', '"').getBytes(UTF_8);
+        int at = place * message.length / 1000;
+        message[at] = "{}[]\":,\\ 0919-.enNtZ=+\0é".getBytes(UTF_8)[replacement];
+
+        assertThat(
+                        Format.of(DebeziumTest.TYPED + ", merge_error STRING", "envelope=debezium")
+                                .read(cut ? Arrays.copyOf(message, at + 2) : message))
+                .isNotNull();
+    }
+}
