@@ -50,6 +50,14 @@ class ArchitectureTest {
     }
 
     @Test
+    void parsingBindingAndCompilingHaveNoCycles() {
+        slices().matching("io.flinkmerge.table.internal.clause.(*)")
+                .should()
+                .beFreeOfCycles()
+                .check(CLASSES);
+    }
+
+    @Test
     void delegationHasNoCycles() {
         slices().matching("io.flinkmerge.table.internal.delegate.(*)")
                 .should()
@@ -61,9 +69,7 @@ class ArchitectureTest {
     void onlyOnePackageUsesFlinksInternalAndLegacyApi() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("..table.internal.flink", "..table.internal.clause..")
-                .and()
-                .haveNameNotMatching(".*connector\\.(MergeStatement|Statement).*")
+                .resideOutsideOfPackage("..table.internal.flink")
                 .should()
                 .dependOnClassesThat(
                         resideInAPackage("org.apache.flink..")

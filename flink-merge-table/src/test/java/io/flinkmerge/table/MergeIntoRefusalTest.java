@@ -35,7 +35,10 @@ class MergeIntoRefusalTest {
 
     @BeforeAll
     static void createTables() {
-        SQL.table("tgt", "id INT, n INT, only_t STRING, r ROW<x INT>" + KEY, TestTable.of());
+        SQL.table(
+                "tgt",
+                "id INT, n INT, only_t STRING, r ROW<x INT>, twice AS 2 * n" + KEY,
+                TestTable.of());
         SQL.table("src", "id INT, n INT, only_s STRING", TestTable.of());
         SQL.table("pair", "a INT, b INT, n INT, PRIMARY KEY (a, b) NOT ENFORCED", TestTable.of());
         SQL.table("strict", "id INT, n INT NOT NULL" + KEY, TestTable.of());
@@ -43,7 +46,11 @@ class MergeIntoRefusalTest {
         SQL.table("retracting", "id INT, n INT" + KEY, TestTable.of(), "'retract' = 'true'");
         SQL.create("unreadable", "id INT, n INT" + KEY, "'connector' = 'blackhole'");
         SQL.mergeTable("ordered", "id INT, n INT, v INT" + KEY, "'merge.comparison-columns' = 'v'");
-        SQL.mergeTable("grouped", "id INT, n INT" + KEY, "'merge.families.f.columns' = 'n'");
+        SQL.mergeTable(
+                "grouped",
+                "id INT, n INT, m INT" + KEY,
+                "'merge.families.f.columns' = 'n,m'",
+                "'merge.coalesced' = 'true'");
         SQL.mergeTable("counts", "id INT, n INT" + KEY, "'merge.columns.n' = 'INCREMENT'");
         SQL.tables().executeSql("CREATE TEMPORARY VIEW v AS SELECT * FROM tgt");
         SQL.tables()
@@ -114,7 +121,15 @@ class MergeIntoRefusalTest {
                                 + " s.only_s WHEN MATCHED THEN UPDATE SET only_s = 'a'",
                         "'only_s' is a key or partition column"),
                 refused(SET + "n = 1, t.n = 2", "column 'n' is given twice"),
-                refused(SET + "r.x = 1", "r.x is not a whole column"),
+                refused(SET + "r.y = 1", "'r' has no field 'y'", "Allowed: x"),
+                refused(SET + "n.x = 1", "'n' is INT, and only a ROW has fields"),
+                refused(SET + "r.x = 1, r = NULL", "column 'r' is given twice"),
+                refused(SET + "r.x = 'a'", "column 'r.x' is INT, but its value is CHAR(1)"),
+                refused(SET + "twice = 1", "'twice' is a computed column"),
+                refused(
+                        SET.replace("src", "(SELECT id, CAST(ROW(n) AS ROW<y INT>) AS r FROM src)")
+                                + "*",
+                        "column 'r' is ROW<`x` INT>, but its value is ROW<`y` INT>"),
                 refused(SET + "only_T = 'a'", "the target has no column 'only_T'", "mean 'only_t'"),
                 refused(SET.replace("src", "(SELECT id FROM src)") + "*", "the source has none"),
                 refused(
@@ -158,7 +173,14 @@ class MergeIntoRefusalTest {
                 refused(into("retracting"), "cannot be updated", "does not take upserts", "jdbc"),
                 refused(into("unreadable"), "cannot be updated", "cannot be read"),
                 refused(into("ordered"), "'merge.comparison-columns'", "AS v"),
-                refused(into("grouped"), "do not work with families"),
+                refused(
+                        SET.replace("tgt", "grouped") + "n = 1",
+                        "sets 1 of the 2 columns of family 'f'",
+                        "'merge.coalesced'"),
+                refused(
+                        "WITH c AS (\n  SELECT nope FROM src)\n" + into("tgt").replace("src", "c"),
+                        "line 2, column 10",
+                        "'nope' not found"),
                 refused(
                         into("tgt /*+ OPTIONS('merge.on-eror' = 'fail') */"),
                         "mean 'merge.on-error'"),

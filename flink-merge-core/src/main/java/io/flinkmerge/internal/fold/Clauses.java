@@ -28,10 +28,16 @@ import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 
-/** Applies an event that is no delete as the first MERGE clause that holds for it says. */
+/**
+ * Applies an event that is no delete as the first MERGE clause that holds for it says.
+ *
+ * <p>Without families, a stale event is refused before any clause sees it. With them, only the
+ * clause says which versions matter: those of the groups whose columns it sets.
+ */
 final class Clauses {
 
     /** An expression failed. */
@@ -52,13 +58,19 @@ final class Clauses {
             List<Value> values) {}
 
     private record Value(
-            Column column, CellCodec codec, Evaluator evaluator, boolean throughStrategy) {}
+            Column column,
+            Group group,
+            CellCodec codec,
+            Evaluator evaluator,
+            boolean throughStrategy) {}
 
     /** What expressions read: the event as {@code s} and the row as {@code t}. */
     private record Sides(@Nullable RowData source, @Nullable RowData target) {}
 
     private final RowLayout layout;
     private final RowEditor row;
+    private final Groups groups;
+    private final boolean hasFamilies;
     private final GroupVersions versions;
     private final Strategies strategies;
     private final EventChecks checks;
@@ -79,6 +91,8 @@ final class Clauses {
             throws Exception {
         this.layout = new RowLayout(spec);
         this.row = row;
+        this.groups = new Groups(spec);
+        this.hasFamilies = layout.groups().size() > 1;
         this.versions = new GroupVersions(spec, strategies);
         this.strategies = strategies;
         this.checks = new EventChecks(spec);
@@ -94,6 +108,7 @@ final class Clauses {
                 values.add(
                         new Value(
                                 column,
+                                groupOf(column),
                                 CellCodec.of(column.type()),
                                 value,
                                 assignment.throughStrategy()));
@@ -111,7 +126,7 @@ final class Clauses {
     FoldResult apply(byte @Nullable [] stored, Cells event, Problems problems) {
         Cells before = layout.edit(row, stored);
         boolean exists = stored != null && RowStatus.of(before, layout) == RowStatus.SHOWN;
-        if (!versions.admit(event, allColumns(), row, problems)) {
+        if (!hasFamilies && !versions.admit(event, outsideFamilies(), row, problems)) {
             return problems.refused(stored);
         }
         try {
@@ -163,13 +178,28 @@ final class Clauses {
             throws FailedException {
         Action action = clause.action();
         if (action == Action.DELETE) {
-            return problems.accepted(stored, deletes.apply(stored, event, problems));
+            return problems.accepted(stored, deletes.apply(stored, event, List.of(), problems));
         }
         boolean exists = sides.target() != null;
-        if (action == Action.UPDATE_ALL || action == Action.INSERT_ALL) {
-            strategies.mergeSupplied(event, allColumns(), row, exists, problems);
+        boolean takesSupplied = action == Action.UPDATE_ALL || action == Action.INSERT_ALL;
+        List<Group> written = layout.groups();
+        if (hasFamilies && sides.source() != null) {
+            written = takesSupplied ? groups.of(event) : groupsOf(clause);
+            if (takesSupplied && !groups.checkWhole(event, written, problems)) {
+                return problems.refused(stored);
+            }
+            written = admitted(written, event, exists, problems);
+            if (written.isEmpty()) {
+                return problems.refused(stored);
+            }
+        }
+        if (takesSupplied) {
+            written.forEach(group -> strategies.mergeSupplied(event, group, row, exists, problems));
         }
         for (Value value : clause.values()) {
+            if (hasFamilies && !written.contains(value.group())) {
+                continue;
+            }
             int position = value.column().position();
             Cell cell = evaluate(clause, value, sides);
             if (value.throughStrategy()) {
@@ -195,9 +225,43 @@ final class Clauses {
         }
     }
 
-    /** A table with clauses has no families. */
-    private Group allColumns() {
-        return layout.groups().get(0);
+    /** The groups for which the event is not stale. Their versions are recorded. */
+    private List<Group> admitted(
+            List<Group> candidates, Cells event, boolean exists, Problems problems) {
+        List<Group> admitted = new ArrayList<>();
+        for (Group group : candidates) {
+            // A correction by hand brings no version for a family that has its own.
+            boolean unversioned = group.ownVersion() && !event.hasAnyValue(group.eventVersion());
+            if (unversioned && !exists && !row.before().hasAnyValue(layout.tableVersion())) {
+                row.copy(event, layout.tableVersion(), layout.tableVersion());
+            }
+            if (unversioned || versions.admit(event, group, row, problems)) {
+                admitted.add(group);
+            }
+        }
+        return admitted;
+    }
+
+    private List<Group> groupsOf(Clause clause) {
+        return clause.values().isEmpty()
+                ? List.of(outsideFamilies())
+                : clause.values().stream().map(Value::group).distinct().toList();
+    }
+
+    /** A family's own comparison columns count as the family's. */
+    private Group groupOf(Column column) {
+        for (Group group : layout.groups()) {
+            int[] versionColumns = group.ownVersion() ? group.eventVersion() : new int[0];
+            if (IntStream.concat(IntStream.of(group.values()), IntStream.of(versionColumns))
+                    .anyMatch(position -> position == column.position())) {
+                return group;
+            }
+        }
+        return outsideFamilies();
+    }
+
+    private Group outsideFamilies() {
+        return layout.groups().get(layout.groups().size() - 1);
     }
 
     private RowData asRowData(Cells cells) {

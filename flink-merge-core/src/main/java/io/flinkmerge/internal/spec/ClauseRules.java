@@ -8,6 +8,7 @@ import io.flinkmerge.internal.spec.Column.Role;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.RowType;
 
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
@@ -22,12 +23,10 @@ final class ClauseRules {
         if (settings.clauses.isEmpty()) {
             return;
         }
-        if (!settings.families.isEmpty() || settings.deleteColumn != null) {
+        if (settings.deleteColumn != null) {
             throw new ValidationException(
                     String.format(
-                            "MERGE clauses ('%s') do not work with families ('merge.families.*') or"
-                                    + " with '%s'. Remove those, and let a clause say which columns to"
-                                    + " set and when to DELETE.",
+                            "MERGE clauses ('%s') do not work with '%s'. Remove it, and let a clause say when to DELETE.",
                             Settings.WHEN, Settings.DELETE_COLUMN));
         }
         Set<Match> exhausted = EnumSet.noneOf(Match.class);
@@ -45,6 +44,9 @@ final class ClauseRules {
             }
             checkAction(name, clause);
             checkAssignments(name, clause, settings.schema, columns);
+            if (settings.coalesced) {
+                checkWholeFamilies(name, clause, settings.families);
+            }
         }
     }
 
@@ -82,6 +84,23 @@ final class ClauseRules {
             }
             if (!assigned.add(column)) {
                 throw refusal(name, "it sets '" + column + "' twice. Remove one.");
+            }
+        }
+    }
+
+    private static void checkWholeFamilies(
+            String name, ClauseDefinition clause, List<Family> families) {
+        List<String> assigned = clause.assignments().stream().map(Assignment::column).toList();
+        for (Family family : families) {
+            List<String> columns = new ArrayList<>(family.columns());
+            columns.removeAll(family.comparisonColumns());
+            long count = columns.stream().filter(assigned::contains).count();
+            if (count > 0 && count < columns.size()) {
+                throw refusal(
+                        name,
+                        String.format(
+                                "it sets %d of the %d columns of family '%s', and '%s' takes a family whole or not at all. Set all of %s.",
+                                count, columns.size(), family.name(), Settings.COALESCED, columns));
             }
         }
     }

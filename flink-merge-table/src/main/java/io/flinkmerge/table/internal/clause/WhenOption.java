@@ -3,24 +3,23 @@ package io.flinkmerge.table.internal.clause;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.ClauseDefinition;
 import io.flinkmerge.internal.spec.Column;
-import io.flinkmerge.table.internal.clause.ClauseBinder.Star;
+import io.flinkmerge.table.internal.clause.bind.OptionBinder;
+import io.flinkmerge.table.internal.clause.bind.TargetColumns;
+import io.flinkmerge.table.internal.clause.compile.ClauseCompiler;
+import io.flinkmerge.table.internal.clause.compile.ExpressionCompiler;
+import io.flinkmerge.table.internal.clause.parse.ClauseText;
+import io.flinkmerge.table.internal.clause.parse.Fragment;
+import io.flinkmerge.table.internal.clause.parse.MergeParser;
 
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.utils.EncodingUtils;
 
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/**
- * Compiles the clauses of a merge table's {@code merge.when} option, where {@code s} is the event
- * and {@code t} the row.
- *
- * <p>Uses Flink's internal API: the parser of a table environment.
- */
+/** Takes the text of a merge table's {@code merge.when} option through all three steps. */
 public final class WhenOption {
 
     private WhenOption() {}
@@ -33,36 +32,22 @@ public final class WhenOption {
      */
     public static List<ClauseDefinition> compile(
             String text, CheckedSpec table, ReadableConfig session, ClassLoader classLoader) {
-        List<ClauseText> clauses = Splitter.clauses(new SqlText("option 'merge.when'", text));
-        RowType stored =
-                new RowType(
-                        false,
-                        table.schema().getFields().stream()
-                                .filter(
-                                        field ->
-                                                !table.column(field.getName())
-                                                        .is(Column.Role.EVENT_ONLY))
-                                .toList());
-        Scope scope =
-                Scope.ofJoin(
-                        new Side(Side.Role.SOURCE, List.of("s"), table.schema(), ""),
-                        new Side(Side.Role.TARGET, List.of("t"), stored, ""));
-        Map<String, Fragment> keySources = new LinkedHashMap<>();
-        for (String column : names(table.primaryKey())) {
-            String reference = "s." + EncodingUtils.escapeIdentifier(column);
-            keySources.put(column, Fragment.of(new SqlText("key", reference)));
-        }
-        FormulaCompiler compiler = new FormulaCompiler(session, classLoader);
-        FormulaResolver resolver =
-                new FormulaResolver(
-                        ((TableEnvironmentInternal) compiler.environment()).getParser());
-        return new ClauseBinder(
-                        resolver,
-                        scope,
-                        keySources,
+        List<ClauseText> clauses = MergeParser.clauses(Fragment.of("option 'merge.when'", text));
+        List<RowType.RowField> stored = new ArrayList<>(table.schema().getFields());
+        stored.removeIf(field -> table.column(field.getName()).is(Column.Role.EVENT_ONLY));
+        TargetColumns target =
+                new TargetColumns(
+                        new RowType(false, stored),
+                        Map.of(),
+                        names(table.primaryKey()),
                         names(table.comparisonColumns()),
-                        Star.MERGES_SUPPLIED)
-                .bind(clauses).stream().map(clause -> clause.compile(compiler)).toList();
+                        List.of(),
+                        true);
+        ExpressionCompiler expressions = new ExpressionCompiler(session, classLoader);
+        ClauseCompiler compiler = new ClauseCompiler(expressions, table);
+        return OptionBinder.bind(expressions.parser(), clauses, table.schema(), target).stream()
+                .map(compiler::compile)
+                .toList();
     }
 
     private static List<String> names(List<Column> columns) {

@@ -1,4 +1,4 @@
-/** Splits MERGE text, resolves its names and has Flink compile its expressions. */
+/** MERGE clauses, in three steps: {@code parse}, {@code bind} and {@code compile}. */
 @NullMarked
 package io.flinkmerge.table.internal.clause;
 

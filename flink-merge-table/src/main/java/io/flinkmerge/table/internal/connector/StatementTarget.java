@@ -4,31 +4,32 @@ import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
-import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.table.MergeOptions;
-import io.flinkmerge.table.internal.clause.BoundStatement;
-import io.flinkmerge.table.internal.clause.ParsedStatement;
-import io.flinkmerge.table.internal.clause.TargetColumns;
+import io.flinkmerge.table.internal.clause.bind.BoundStatement;
+import io.flinkmerge.table.internal.clause.bind.StatementBinder;
+import io.flinkmerge.table.internal.clause.bind.TargetColumns;
+import io.flinkmerge.table.internal.clause.compile.CompiledStatement;
+import io.flinkmerge.table.internal.clause.compile.ExpressionCompiler;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
 import io.flinkmerge.table.internal.delegate.preload.TargetScan;
+import io.flinkmerge.table.internal.flink.InternalTypes;
+import io.flinkmerge.table.internal.flink.Operations;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.Column.ComputedColumn;
 import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.factories.DynamicTableFactory.Context;
-import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.factories.FactoryUtil;
-import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.utils.DataTypeUtils;
 
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * The table that a MERGE statement changes. A merge table keeps its options. Any other table
@@ -43,20 +44,21 @@ final class StatementTarget {
                     MergeOptions.SUPPLIED_COLUMN,
                     MergeOptions.EVENT_COLUMNS);
 
-    private final ParsedStatement statement;
+    private final StatementBinder statement;
     private final ResolvedCatalogTable table;
     private final boolean isMergeTable;
     private final Map<String, String> mergeOptions = new HashMap<>();
     private final Map<String, String> connectorOptions = new HashMap<>();
 
-    private StatementTarget(ParsedStatement statement, ResolvedCatalogTable table) {
+    private StatementTarget(StatementBinder statement, ResolvedCatalogTable table) {
         this.statement = statement;
         this.table = table;
         this.isMergeTable =
                 MergeOptions.IDENTIFIER.equals(table.getOptions().get(FactoryUtil.CONNECTOR.key()));
         (isMergeTable ? mergeOptions : connectorOptions).putAll(table.getOptions());
         statement
-                .targetHints()
+                .target()
+                .hints()
                 .forEach(
                         (key, value) -> {
                             boolean ours =
@@ -67,12 +69,13 @@ final class StatementTarget {
                         });
     }
 
-    static StatementTarget of(ParsedStatement statement) {
-        ResolvedCatalogBaseTable<?> found = statement.target().getResolvedTable();
+    static StatementTarget of(StatementBinder statement) {
+        ResolvedCatalogBaseTable<?> found = statement.target().table();
         if (!(found instanceof ResolvedCatalogTable table)) {
             throw statement.invalidTarget(
                     "is a view, which cannot be updated. Name the table behind it.");
-        } else if (table.getResolvedSchema().getPrimaryKey().isEmpty()) {
+        } else if (table.getResolvedSchema().getPrimaryKey().isEmpty()
+                && !table.getOptions().containsKey(MergeOptions.PRIMARY_KEY.key())) {
             throw statement.invalidTarget(
                     "has no primary key, so its rows cannot be updated. Declare PRIMARY"
                             + " KEY (...) NOT ENFORCED.");
@@ -99,24 +102,46 @@ final class StatementTarget {
                         || mergeOptions.containsKey(MergeOptions.DEFAULT_STRATEGY.key())
                         || mergeOptions.keySet().stream()
                                 .anyMatch(key -> key.startsWith(MergeOptions.COLUMNS_PREFIX));
+        List<String> familyComparison =
+                options.familyNames().stream()
+                        .map(name -> MergeOptions.FAMILIES_PREFIX + name + ".comparison-columns")
+                        .flatMap(option -> options.list(option).stream())
+                        .toList();
         return new TargetColumns(
-                stored, List.of(SpecOptions.key(table)), comparison, hasStrategies);
+                stored,
+                computedColumns(),
+                List.of(SpecOptions.key(table)),
+                comparison,
+                familyComparison,
+                hasStrategies);
+    }
+
+    private Map<String, String> computedColumns() {
+        return table.getResolvedSchema().getColumns().stream()
+                .filter(ComputedColumn.class::isInstance)
+                .map(ComputedColumn.class::cast)
+                .collect(
+                        Collectors.toMap(
+                                ComputedColumn::getName,
+                                column -> column.getExpression().asSerializableString()));
     }
 
     DynamicTableSink createSink(BoundStatement bound, Context session) {
         Context context =
-                MergeStatement.contextOf(
-                        statement.target().getIdentifier(),
-                        table.copy(optionsIn(session)),
-                        session);
-        MergeSpecBuilder builder =
-                SpecOptions.read(
-                        DataTypes.of(bound.eventType()),
-                        SpecOptions.key(table),
-                        new TableOptions(context.getCatalogTable().getOptions()),
-                        context.getClassLoader());
-        BoundStatement.Compiled compiled =
-                bound.compile(builder, context.getConfiguration(), context.getClassLoader());
+                Operations.contextOf(
+                        statement.target().identifier(), table.copy(optionsIn(session)), session);
+        TableOptions options = new TableOptions(context.getCatalogTable().getOptions());
+        ClassLoader classLoader = context.getClassLoader();
+        CompiledStatement compiled =
+                CompiledStatement.of(
+                        bound,
+                        events ->
+                                SpecOptions.read(
+                                        DataTypes.of(events),
+                                        SpecOptions.key(table),
+                                        options,
+                                        classLoader),
+                        new ExpressionCompiler(context.getConfiguration(), classLoader));
         MergeTable merge = MergeTable.of(context, compiled.spec());
         DelegatedTable rows = isMergeTable ? behindMergeTable(context, merge) : asItIs(context);
         return new StatementSink(merge, new Target(merge, rows), compiled.toEvent());
@@ -165,15 +190,13 @@ final class StatementTarget {
                     "is no merge table, so it takes no 'merge.write-columns'. Declare"
                             + " it with only the columns to write.");
         }
-        Factory catalogFactory =
-                statement.target().getCatalog().flatMap(Catalog::getFactory).orElse(null);
         return requireUpdatable(
                 DelegatedTable.fromCatalog(
                         context.getObjectIdentifier(),
                         connectorOptions.equals(table.getOptions())
                                 ? table
                                 : table.copy(connectorOptions),
-                        catalogFactory,
+                        statement.target().catalogFactory(),
                         context.getConfiguration(),
                         context.getClassLoader()));
     }
@@ -190,10 +213,8 @@ final class StatementTarget {
     }
 
     private RowType physicalColumns(Predicate<String> included) {
-        DataType all =
-                DataTypeUtils.removeTimeAttribute(
-                        table.getResolvedSchema().toPhysicalRowDataType());
-        List<RowType.RowField> fields = ((RowType) all.getLogicalType()).getFields();
+        List<RowType.RowField> fields =
+                InternalTypes.physicalColumns(table.getResolvedSchema()).getFields();
         return new RowType(
                 false, fields.stream().filter(field -> included.test(field.getName())).toList());
     }
