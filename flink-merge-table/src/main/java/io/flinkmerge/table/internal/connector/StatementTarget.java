@@ -4,6 +4,7 @@ import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.MissPolicy;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.clause.bind.BoundStatement;
 import io.flinkmerge.table.internal.clause.bind.StatementBinder;
@@ -28,6 +29,7 @@ import org.apache.flink.table.types.logical.RowType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -161,10 +163,16 @@ final class StatementTarget {
                 new TableOptions(options)
                         .mode(MergeOptions.PRELOAD, PreloadMode.class)
                         .orElse(PreloadMode.AUTO);
-        if (preload == PreloadMode.AUTO && (batch || !isMergeTable)) {
+        if (preload == PreloadMode.AUTO && (batch || !isMergeTable) && !looksUp()) {
             options.put(MergeOptions.PRELOAD.key(), Names.of(PreloadMode.ALWAYS));
         }
         return options;
+    }
+
+    private boolean looksUp() {
+        return new TableOptions(mergeOptions)
+                .mode(MergeOptions.ON_MISS, MissPolicy.class)
+                .equals(Optional.of(MissPolicy.LOOKUP));
     }
 
     private DelegatedTable behindMergeTable(Context context, MergeTable merge) {
@@ -202,7 +210,7 @@ final class StatementTarget {
     }
 
     private DelegatedTable requireUpdatable(DelegatedTable rows) {
-        if (TargetScan.of(rows) instanceof TargetScan.Impossible impossible) {
+        if (!looksUp() && TargetScan.of(rows) instanceof TargetScan.Impossible impossible) {
             throw statement.invalidTarget(
                     "cannot be updated, because "
                             + impossible.reason()
