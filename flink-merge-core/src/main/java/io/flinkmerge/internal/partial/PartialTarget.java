@@ -1,0 +1,36 @@
+package io.flinkmerge.internal.partial;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/** A target that changes single columns of a row. Its rows are the merge's written columns. */
+public interface PartialTarget extends Serializable {
+
+    /** A table sink that a merge writes to from its own task, and sends no records. */
+    interface Provider {
+        PartialTarget partialTarget();
+    }
+
+    /** Maps all the values that the target holds equal to one of them. */
+    interface KeyForm extends Serializable {
+        /** Takes and returns an internal data structure. A value that it cannot read stays. */
+        Object of(Object value);
+    }
+
+    /** By name, the key columns in which the target holds different values equal. */
+    Map<String, KeyForm> keyForms();
+
+    /** The parallelism that the merge must have, if the target decides it. */
+    Optional<Integer> parallelism();
+
+    /** How many keys one batch holds at most. */
+    int batchSize();
+
+    /** How long a change waits for its batch to fill; zero for no limit. */
+    Duration batchDelay();
+
+    /** Prepares the writing of one subtask. */
+    PartialWriter open(ClassLoader classLoader);
+}

@@ -1,0 +1,87 @@
+package io.flinkmerge.internal.partial;
+
+import io.flinkmerge.internal.fold.FoldResult;
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.Key;
+
+import org.apache.flink.types.RowKind;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/** What has happened to one key since it was last written. */
+final class PendingWrite {
+
+    /** The heap that a key or an event takes beyond its cells. */
+    private static final int OVERHEAD = 192;
+
+    /**
+     * An event, kept to be folded again if the write is refused.
+     *
+     * @param counted how the metrics have counted it
+     * @param fixed for a change whose events are not known, its result; otherwise null
+     */
+    record Step(Event event, FoldResult.Outcome counted, @Nullable FoldResult fixed) {
+
+        /** By how much it changes the number of {@code -U} that wait for their {@code +U}. */
+        int opensRetractions() {
+            RowKind kind = event.kind();
+            return kind == RowKind.UPDATE_BEFORE ? 1 : kind == RowKind.UPDATE_AFTER ? -1 : 0;
+        }
+    }
+
+    final Key key;
+
+    /** The stored row that the target was last told of. */
+    final byte @Nullable [] base;
+
+    final List<Step> steps = new ArrayList<>(1);
+
+    /** The written columns that the events supplied, since the last delete if there was one. */
+    final BitSet supplied = new BitSet();
+
+    byte @Nullable [] newest;
+
+    /** The cells of the event that deleted the row, which hold its key. */
+    byte @Nullable [] deletedBy;
+
+    /** Whether the target may differ from state in the supplied columns, changed or not. */
+    boolean forced;
+
+    /** Whether an earlier attempt of the job may have deleted the row. */
+    boolean mayBeMissing;
+
+    /** Whether state has since forgotten the row. */
+    boolean superseded;
+
+    int openRetractions;
+    long retractedAt;
+    private long stepBytes;
+
+    PendingWrite(Key key, byte @Nullable [] base) {
+        this.key = key;
+        this.base = base;
+        this.newest = base;
+    }
+
+    void keep(Step step) {
+        steps.add(step);
+        stepBytes += OVERHEAD + step.event().cells().length;
+    }
+
+    /** Whether its events have left nothing to write. */
+    boolean isEmpty() {
+        return newest == base && deletedBy == null && !forced && openRetractions == 0;
+    }
+
+    /** An estimate of the heap that it holds. */
+    long size() {
+        return OVERHEAD
+                + stepBytes
+                + (base == null ? 0 : base.length)
+                + (newest == null ? 0 : newest.length);
+    }
+}

@@ -1,0 +1,56 @@
+package io.flinkmerge.internal.partial;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellCodec;
+import io.flinkmerge.internal.cell.CellWriter;
+import io.flinkmerge.internal.partial.PartialTarget.KeyForm;
+import io.flinkmerge.internal.row.CellSchema.Slot;
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.EventReader;
+import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.spec.CheckedSpec;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Gives one key to all the events that the target would apply to one row. The key columns of an
+ * event stay as they were sent, so a new row is written in its producer's spelling.
+ */
+public final class TargetKeys {
+
+    private final List<CellCodec> codecs;
+    private final List<KeyForm> forms;
+    private final CellWriter writer = new CellWriter();
+
+    private TargetKeys(CheckedSpec spec, Map<String, KeyForm> formsByName) {
+        List<Slot> slots = Key.layout(spec).slots();
+        this.codecs = slots.stream().map(slot -> CellCodec.of(slot.type())).toList();
+        this.forms = slots.stream().map(s -> formsByName.getOrDefault(s.column(), v -> v)).toList();
+    }
+
+    /** For every input of a merge, its preload included. */
+    public static <T> EventReader<T> reader(EventReader<T> reader, Map<String, KeyForm> byColumn) {
+        Map<String, KeyForm> forms = new HashMap<>(byColumn);
+        if (forms.isEmpty()) {
+            return reader;
+        }
+        return (spec, classLoader) ->
+                reader.open(spec, classLoader).andThen(new TargetKeys(spec, forms)::rekey);
+    }
+
+    private Event rekey(Event event) {
+        List<@Nullable Cell> cells = Cell.of(event.key().bytes()).children();
+        writer.reset();
+        for (int i = 0; i < cells.size(); i++) {
+            Object value = codecs.get(i).readOrNull(cells.get(i));
+            codecs.get(i).write(value == null ? null : forms.get(i).of(value), writer);
+        }
+        Key key = Key.of(writer.toByteArray());
+        return new Event(
+                key, event.kind(), event.time(), event.sequence(), event.layout(), event.cells());
+    }
+}
