@@ -35,6 +35,7 @@ class ArchitectureTest {
                             "internal.spec",
                             "spec",
                             "internal.row",
+                            "internal.version",
                             "internal.fold",
                             "internal.state",
                             "internal.output",

@@ -69,6 +69,10 @@ final class Deletes {
         if (!before.hasAnyValue(layout.key())) {
             row.copy(event, layout.key(), layout.key());
         }
+        if (removal == Removal.OLDER_VALUES
+                && RowStatus.of(before, layout) != RowStatus.TOMBSTONE) {
+            return row.build();
+        }
         if (removal == Removal.ROW) {
             return tombstone();
         }

@@ -18,12 +18,16 @@ final class EventChecks {
 
     private static final int NONE = -1;
 
+    /** How many times the limit of a row its versions may take. */
+    private static final int VERSIONS_PER_ROW = 4;
+
     private final RowLayout layout;
     private final EventLayout eventLayout;
     private final MemorySize maxRowSize;
     private final int errorColumn;
     private final int timeColumn;
     private final boolean hasClauses;
+    private final boolean keepsVersions;
     private final Cells built;
 
     EventChecks(CheckedSpec spec) {
@@ -35,6 +39,7 @@ final class EventChecks {
                 spec.ordering() == Ordering.WATERMARK
                         ? spec.comparisonColumns().get(0).position()
                         : NONE;
+        keepsVersions = spec.ordering() == Ordering.VERSION;
         hasClauses = !spec.clauses().isEmpty();
         built = new Cells(layout.columnCount());
     }
@@ -96,6 +101,20 @@ final class EventChecks {
             int size = built.pointTo(after).start(layout.columnCount());
             if (size > maxRowSize.getBytes() && size > before.start(layout.columnCount())) {
                 problems.add(tooLarge("the event would make the row " + size + " bytes"));
+                return false;
+            }
+            // Removed paths are remembered, so versions can grow although the row does not.
+            int versions = after.length - size;
+            if (keepsVersions
+                    && versions > VERSIONS_PER_ROW * maxRowSize.getBytes()
+                    && after.length > before.bytes().length) {
+                problems.add(
+                        tooLarge(
+                                "the row's versions would take "
+                                        + versions
+                                        + " bytes, more than "
+                                        + VERSIONS_PER_ROW
+                                        + " times the limit ('merge.max-lateness' lets old ones go)"));
                 return false;
             }
         }

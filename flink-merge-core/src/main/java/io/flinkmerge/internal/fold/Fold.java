@@ -11,7 +11,9 @@ import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.version.Lateness;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.types.RowKind;
@@ -40,6 +42,7 @@ public final class Fold {
     private final EventChecks checks;
     private final RequiredColumns required;
     private final Strategies strategies;
+    private final Lateness lateness;
     private final VersionPolicy versions;
     private final Upserts upserts;
     private final Deletes deletes;
@@ -61,7 +64,11 @@ public final class Fold {
         strategies = new Strategies(spec, context.getUserCodeClassLoader());
         Groups groups = new Groups(spec);
         GroupVersions groupVersions = new GroupVersions(spec, strategies);
-        versions = groupVersions;
+        lateness = new Lateness(spec);
+        versions =
+                spec.ordering() == Ordering.VERSION
+                        ? new ValueVersions(spec, layout, strategies, lateness)
+                        : groupVersions;
         upserts = new Upserts(layout, row, groups, versions, checks);
         deletes = new Deletes(spec, row, groups, versions);
         clauses = new Clauses(spec, row, strategies, upserts, deletes, context);
@@ -167,6 +174,11 @@ public final class Fold {
     /** Has every event rejected in which the target finds a problem. */
     public void rejectWhere(Function<Event, @Nullable Problem> check) {
         targetCheck = check;
+    }
+
+    /** The bound on lateness, which decides how early a row may expire. */
+    public Lateness lateness() {
+        return lateness;
     }
 
     /** How many columns overwrite because their strategy kept failing. */

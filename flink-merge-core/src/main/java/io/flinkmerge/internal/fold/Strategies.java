@@ -35,9 +35,9 @@ final class Strategies {
     private static final class MergedColumn {
 
         final Column column;
-        final ColumnMerger merger;
         final boolean takesNull;
         final boolean updatable;
+        ColumnMerger merger;
         int failuresInARow;
 
         MergedColumn(Column column, ColumnMerger merger, CheckedSpec spec) {
@@ -65,6 +65,15 @@ final class Strategies {
             ColumnMerger merger = column.strategy().merger(slot);
             columns[position] = new MergedColumn(column, merger, spec);
         }
+    }
+
+    ColumnMerger mergerOf(Column column) {
+        return columns[column.position()].merger;
+    }
+
+    /** Has another merger do the column's work, under the same error policy. */
+    void replaceMerger(Column column, ColumnMerger merger) {
+        columns[column.position()].merger = merger;
     }
 
     /** How many columns overwrite because their strategy kept failing. */

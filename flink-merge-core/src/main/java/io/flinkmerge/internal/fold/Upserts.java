@@ -17,6 +17,7 @@ final class Upserts {
     private final Groups groups;
     private final VersionPolicy versions;
     private final EventChecks checks;
+    private final Cells built;
 
     Upserts(
             RowLayout layout,
@@ -29,6 +30,7 @@ final class Upserts {
         this.groups = groups;
         this.versions = versions;
         this.checks = checks;
+        this.built = new Cells(layout.columnCount());
     }
 
     FoldResult apply(byte @Nullable [] stored, Cells event, Problems problems) {
@@ -52,6 +54,11 @@ final class Upserts {
             RowStatus.SHOWN.setIn(row, layout);
         }
         byte[] after = row.build();
+        if (versions.endsInDelete() && !built.pointTo(after).hasAnyValue(layout.values())) {
+            row.clear(layout.hidden());
+            RowStatus.TOMBSTONE.setIn(row, layout);
+            after = row.build();
+        }
         return checks.fits(row.before(), after, problems)
                 ? problems.accepted(stored, after)
                 : problems.refused(stored);

@@ -22,6 +22,14 @@ interface VersionPolicy {
     boolean upsert(
             Cells event, List<Group> groups, RowEditor row, boolean exists, Problems problems);
 
+    /**
+     * Whether a delete is newer than the event that was just merged. The row then exists only if it
+     * has a value.
+     */
+    default boolean endsInDelete() {
+        return false;
+    }
+
     /** Clears the values that a delete of the whole row removes, and records its version. */
     Removal deleteRow(Cells event, RowEditor row, Problems problems);
 
@@ -37,6 +45,8 @@ interface VersionPolicy {
         REFUSED,
         /** Some values. The row goes if that leaves it none. */
         VALUES,
+        /** The values that are no newer than the delete. A newer event keeps the row. */
+        OLDER_VALUES,
         /** The whole row. */
         ROW
     }

@@ -32,6 +32,12 @@ public record CellSchema(List<Slot> slots) implements Serializable {
         STATUS,
         /** The positions of the columns that a retraction hides, as a bit set. */
         HIDDEN,
+        /** Under version ordering, which version last reached each column. */
+        STAMPS,
+        /** The versions that the row refers to: the table's, or a family's that has its own. */
+        VERSION_TABLE,
+        /** What part of a column's value is from which version. Its group is the strategy. */
+        HISTORY,
         /** The names that an event supplies but the table lacks. */
         UNKNOWN_NAMES,
         /** Set if an event was too large to be sent whole. */

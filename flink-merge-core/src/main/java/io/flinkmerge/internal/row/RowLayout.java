@@ -9,12 +9,20 @@ import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.internal.spec.Family;
+import io.flinkmerge.internal.strategy.VersionRule;
+import io.flinkmerge.mode.Ordering;
+
+import org.apache.flink.table.types.logical.RowType;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * Where a stored row holds what. The columns come first, at their positions in the schema, so the
@@ -29,6 +37,7 @@ public final class RowLayout {
     private final byte[] blank;
     private final int status;
     private final int hidden;
+    private final int stamps;
     private final int[] indexes;
     private final int[] key;
     private final int[] values;
@@ -36,13 +45,20 @@ public final class RowLayout {
     private final int[] deletedAt;
     private final List<Group> groups = new ArrayList<>();
 
+    /** The cells of the version tables, by the position of their first comparison column. */
+    private final Map<Integer, Integer> versionTables = new HashMap<>();
+
     public RowLayout(CheckedSpec spec) {
         for (Column column : spec.columns()) {
             add(slotOf(column));
         }
         status = add(Slot.of(Purpose.STATUS));
         hidden = add(Slot.of(Purpose.HIDDEN));
-        indexes = spec.columns().stream().mapToInt(this::addIndex).toArray();
+        boolean byVersion = spec.ordering() == Ordering.VERSION;
+        indexes =
+                spec.columns().stream()
+                        .mapToInt(byVersion ? this::addHistory : this::addIndex)
+                        .toArray();
         key = positions(spec.primaryKey());
         values = positions(spec.columns(Role.VALUE));
         tableVersion = positions(spec.comparisonColumns());
@@ -60,6 +76,10 @@ public final class RowLayout {
                         oneGroup ? tableVersion : addVersion(spec, Purpose.VERSION, ""),
                         false,
                         spec.deleteMode()));
+        stamps = byVersion ? add(Slot.of(Purpose.STAMPS)) : NO_INDEX;
+        if (byVersion) {
+            addVersionTables(spec);
+        }
         layout = new CellSchema(List.copyOf(slots));
         blank = layout.blank();
     }
@@ -84,7 +104,19 @@ public final class RowLayout {
         return hidden;
     }
 
-    /** The cell with the column's JSON index; negative if it has none. */
+    /** Under version ordering, the cell that says which version last reached each column. */
+    public int stamps() {
+        return stamps;
+    }
+
+    /**
+     * Under version ordering, the cell with the versions of a group that has comparison columns.
+     */
+    public int versions(Group group) {
+        return requireNonNull(versionTables.get(group.eventVersion()[0]));
+    }
+
+    /** The cell with the column's index, or its history under version ordering; else negative. */
     public int index(int column) {
         return indexes[column];
     }
@@ -171,6 +203,45 @@ public final class RowLayout {
         return column.mergesBy(strategy -> strategy.keepsIndex(column.type()))
                 ? add(new Slot(Purpose.INDEX, column.name(), "", Slot.of(Purpose.INDEX).type()))
                 : NO_INDEX;
+    }
+
+    private int addHistory(Column column) {
+        boolean keepsHistory =
+                column.mergesBy(
+                        s -> !(s.versionRule().orElseThrow() instanceof VersionRule.Newest));
+        return keepsHistory
+                ? add(
+                        new Slot(
+                                Purpose.HISTORY,
+                                column.name(),
+                                column.strategy().toString(),
+                                Slot.of(Purpose.HISTORY).type()))
+                : NO_INDEX;
+    }
+
+    /** A table's type is that of its versions: a family's own columns, and then the table's. */
+    private void addVersionTables(CheckedSpec spec) {
+        for (Family family : spec.families()) {
+            if (!family.comparisonColumns().isEmpty()) {
+                List<Column> columns = new ArrayList<>(spec.columns(family.comparisonColumns()));
+                columns.addAll(spec.comparisonColumns());
+                addVersionTable(family.name(), columns);
+            }
+        }
+        if (!spec.comparisonColumns().isEmpty()) {
+            addVersionTable("", spec.comparisonColumns());
+        }
+    }
+
+    private void addVersionTable(String family, List<Column> columns) {
+        RowType type =
+                new RowType(
+                        columns.stream()
+                                .map(c -> new RowType.RowField(c.name(), c.type()))
+                                .toList());
+        Column first = columns.get(0);
+        versionTables.put(
+                first.position(), add(new Slot(Purpose.VERSION_TABLE, first.name(), family, type)));
     }
 
     private int add(Slot slot) {

@@ -67,6 +67,7 @@ public final class JobRules {
                                 column.name(), column.strategy(), Settings.COLUMN_STRATEGY));
             }
         }
+        VersionRules.checkUpdatingInput(settings, supplied);
         if (settings.ordering == Ordering.WATERMARK) {
             throw Names.invalid(
                     Settings.ORDERING,

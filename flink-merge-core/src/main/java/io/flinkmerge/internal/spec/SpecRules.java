@@ -38,6 +38,7 @@ final class SpecRules {
         SpecRules rules = new SpecRules(settings, columns);
         rules.checkNullability();
         rules.checkEventColumns();
+        VersionRules.check(settings, columns);
         rules.checkComparison();
         rules.checkWatermarkOrdering();
         rules.checkCoalescing();

@@ -29,6 +29,7 @@ final class Migration {
     private final Map<Integer, Integer> newColumnPositions = new HashMap<>();
     private final List<Move> moves = new ArrayList<>();
     private final VersionMigration versions;
+    private final HistoryMigration histories;
 
     /**
      * Plans the migration.
@@ -43,6 +44,9 @@ final class Migration {
         blank = to.blank();
         for (int i = 0; i < to.size(); i++) {
             Slot slot = to.slots().get(i);
+            if (HistoryMigration.moves(slot)) {
+                continue;
+            }
             OldCells.Source source = old.find(slot.purpose(), slot.group(), slot);
             if (source == null || slot.purpose() == Purpose.VERSION) {
                 continue;
@@ -55,6 +59,7 @@ final class Migration {
             moves.add(new Move(source, i));
         }
         versions = new VersionMigration(old, to);
+        histories = new HistoryMigration(old, to);
     }
 
     /** Throws as the constructor does. */
@@ -71,6 +76,7 @@ final class Migration {
             }
         }
         versions.apply(old, migrated);
+        histories.apply(old, migrated);
         return migrated.build();
     }
 

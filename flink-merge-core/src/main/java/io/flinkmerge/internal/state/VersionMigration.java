@@ -117,7 +117,7 @@ final class VersionMigration {
         return old.slots().stream()
                 .filter(
                         slot ->
-                                slot.group().equals(group)
+                                (slot.purpose() != Purpose.HISTORY && slot.group().equals(group))
                                         || (slot.purpose() == Purpose.COLUMN
                                                 && columns.contains(slot.column())))
                 .map(Slot::group)

@@ -45,7 +45,7 @@ record Extreme(boolean greatest) implements Strategy {
 
     @Override
     public Optional<VersionRule> versionRule() {
-        return Optional.of(new VersionRule.Extreme());
+        return Optional.of(new VersionRule.Extreme(greatest));
     }
 
     @Override

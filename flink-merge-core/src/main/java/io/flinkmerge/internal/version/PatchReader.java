@@ -1,0 +1,20 @@
+package io.flinkmerge.internal.version;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.strategy.InvalidJsonException;
+
+import java.util.List;
+
+/** Reads the values that events send to one column as changes to a container. */
+interface PatchReader {
+
+    /** The shape of the column's value. */
+    Shape shape();
+
+    /**
+     * The changes, which last until the next call.
+     *
+     * @throws InvalidJsonException if the value is text, but not that of such a container
+     */
+    List<Change> read(Cell value) throws InvalidJsonException;
+}

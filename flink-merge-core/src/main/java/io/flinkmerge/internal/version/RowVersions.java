@@ -1,0 +1,268 @@
+package io.flinkmerge.internal.version;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.Cells;
+import io.flinkmerge.internal.cell.RowEditor;
+import io.flinkmerge.internal.row.Group;
+import io.flinkmerge.internal.row.RowLayout;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.strategy.ColumnMerger;
+import io.flinkmerge.internal.version.VersionTable.Origin;
+import io.flinkmerge.mode.DeleteMode;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * All that {@code version} ordering remembers of the row that is being edited. One instance is
+ * loaded with row after row.
+ *
+ * <p>The row's cell of stamps holds whether its newest event is a delete, and then for each column
+ * of the schema the id of the newest version that reached it.
+ */
+public final class RowVersions {
+
+    /** Unused versions may grow a row by this fraction of its size before they are dropped. */
+    private static final int SLACK_DIVISOR = 16;
+
+    private final RowLayout layout;
+    private final Lateness lateness;
+    private final long maxRowSize;
+    private final List<Timeline> timelines = new ArrayList<>();
+    private final List<Group> groups;
+
+    /** By the position of their first comparison column. */
+    private final @Nullable Timeline[] byColumn;
+
+    private final @Nullable VersionedColumn[] columns;
+    private final ByteWriter scratch = new ByteWriter();
+    private boolean endsInDelete;
+
+    /**
+     * Prepares for the rows of one table.
+     *
+     * @param mergers gives the merger of a column's strategy
+     */
+    public RowVersions(
+            CheckedSpec spec,
+            RowLayout layout,
+            Lateness lateness,
+            Function<Column, ColumnMerger> mergers) {
+        this.layout = layout;
+        this.lateness = lateness;
+        this.maxRowSize = spec.maxRowSize().getBytes();
+        this.columns = new VersionedColumn[layout.columnCount()];
+        this.byColumn = new Timeline[layout.columnCount()];
+        this.groups =
+                layout.groups().stream().filter(group -> group.eventVersion().length > 0).toList();
+        for (Group group : groups) {
+            if (byColumn[group.eventVersion()[0]] == null) {
+                Timeline added = new Timeline(spec, group, layout.versions(group));
+                byColumn[group.eventVersion()[0]] = added;
+                timelines.add(added);
+            }
+            for (int position : group.values()) {
+                Column column = spec.columns().get(position);
+                columns[position] =
+                        new VersionedColumn(
+                                column,
+                                layout.index(position),
+                                mergers.apply(column),
+                                timelineOf(group));
+            }
+        }
+    }
+
+    /**
+     * The groups that have comparison columns; last, if it has, that of the columns in no family.
+     */
+    public List<Group> groups() {
+        return groups;
+    }
+
+    /** The timeline of a group that has comparison columns. Several groups may share it. */
+    public Timeline timelineOf(Group group) {
+        return requireNonNull(byColumn[group.eventVersion()[0]]);
+    }
+
+    public VersionedColumn column(int position) {
+        return requireNonNull(columns[position]);
+    }
+
+    /** Whether the key's newest event is a delete. */
+    public boolean endsInDelete() {
+        return endsInDelete;
+    }
+
+    public void setEndsInDelete(boolean isDelete) {
+        endsInDelete = isDelete;
+    }
+
+    /**
+     * Loads the editor's row. The editor may move on to an equivalent one: with the versions that
+     * the row lacked, or without those that it no longer needs.
+     */
+    public void open(RowEditor row, boolean isTombstone) {
+        Cells stored = row.before();
+        load(stored);
+        if (stored.hasAnyValue(layout.key()) && isIncomplete(stored)) {
+            if (!stored.hasValue(layout.stamps())) {
+                endsInDelete = isTombstone;
+            }
+            addVersions(stored, isTombstone);
+            for (int position : layout.values()) {
+                if (column(position).lacksHistory(stored)) {
+                    column(position).startHistory(row);
+                }
+            }
+            moveOn(row);
+        }
+        boolean mayBeStuck = lateness.isBounded() && stored.bytes().length > maxRowSize;
+        for (Timeline timeline : timelines) {
+            if (mayBeStuck || timeline.table.needsCompaction()) {
+                compact(row);
+                break;
+            }
+        }
+    }
+
+    /** Counts a row of the target as one event that supplied the columns which are not NULL. */
+    public void startFromTarget(Cells targetRow, RowEditor row) {
+        load(row.before());
+        for (Group group : groups) {
+            timelineOf(group).place(targetRow, Origin.SNAPSHOT);
+            addVersion(group, targetRow);
+        }
+        save(row);
+    }
+
+    /** Writes what has changed into the edit. */
+    public void save(RowEditor row) {
+        scratch.reset().writeByte(endsInDelete ? 1 : 0);
+        for (VersionedColumn column : columns) {
+            scratch.writeNumber(column == null ? VersionTable.NONE : column.newest);
+        }
+        row.set(layout.stamps(), scratch.contents());
+        for (Timeline timeline : timelines) {
+            timeline.table.writeTo(row.replace(timeline.cell));
+        }
+    }
+
+    /** Completes the edit, and moves the editor on to its result without unused versions. */
+    public void saveCompacted(RowEditor row) {
+        moveOn(row);
+        compact(row);
+    }
+
+    private void load(Cells row) {
+        Cell cell = row.valueOrNull(layout.stamps());
+        ByteReader stamps = new ByteReader(cell == null ? Cell.NO_BYTES : cell);
+        endsInDelete = stamps.hasMore() && stamps.readInt() != 0;
+        for (VersionedColumn column : columns) {
+            int id = stamps.hasMore() ? stamps.readInt() : VersionTable.NONE;
+            if (column != null) {
+                column.newest = id;
+            }
+        }
+        for (Timeline timeline : timelines) {
+            timeline.table.load(row.valueOrNull(timeline.cell));
+            if (!row.hasValue(timeline.cell)) {
+                timeline.table.raiseHorizon(lateness.horizonOfNewRow());
+            }
+        }
+    }
+
+    /** So is a row of another ordering, of the target, or of a job with another schema. */
+    private boolean isIncomplete(Cells row) {
+        for (Timeline timeline : timelines) {
+            if (!row.hasValue(timeline.cell)) {
+                return true;
+            }
+        }
+        for (VersionedColumn column : columns) {
+            if (column != null && (column.lacksVersion(row) || column.lacksHistory(row))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Counts the row as one event for each group, at that group's version. */
+    private void addVersions(Cells row, boolean isTombstone) {
+        for (Group group : groups) {
+            Timeline timeline = timelineOf(group);
+            boolean isNew = !row.hasValue(timeline.cell);
+            int[] deletedAt =
+                    layout.deletedAt().length == 0 && isTombstone
+                            ? layout.tableVersion()
+                            : layout.deletedAt();
+            if (isNew && !group.ownVersion() && row.hasAnyValue(deletedAt)) {
+                timeline.place(row, deletedAt, Origin.DELETE);
+                timeline.recordDelete();
+            }
+            timeline.place(row, group.storedVersion(), Origin.SNAPSHOT);
+            addVersion(group, row);
+            // An empty family that has a version was deleted, if it can have been.
+            boolean deletable = isTombstone || group.onDelete() == DeleteMode.CLEAR_FAMILIES;
+            if (isNew && deletable && !row.hasAnyValue(group.values())) {
+                Arrays.stream(group.values()).forEach(c -> column(c).newest = timeline.event());
+            }
+        }
+    }
+
+    private void addVersion(Group group, Cells row) {
+        int id = timelineOf(group).event();
+        for (int position : group.values()) {
+            if (column(position).lacksVersion(row)) {
+                column(position).newest = id;
+            }
+        }
+    }
+
+    private void compact(RowEditor row) {
+        int slack = row.before().bytes().length / SLACK_DIVISOR;
+        for (Timeline timeline : timelines) {
+            timeline.table.raiseHorizon(lateness.horizonOf(timeline));
+            IntUnaryOperator ids = timeline.table.beginCompaction(timeline.columns);
+            for (VersionedColumn column : columns) {
+                if (column != null && column.timeline == timeline) {
+                    column.renumber(ids, row);
+                }
+            }
+            timeline.table.endCompaction(slack);
+        }
+        moveOn(row);
+    }
+
+    private void moveOn(RowEditor row) {
+        save(row);
+        row.edit(row.build());
+    }
+
+    /**
+     * A cell of stamps for columns that have changed.
+     *
+     * @param sources for each new column, the position of the old one whose stamp it keeps, or -1
+     */
+    public static Cell convertStamps(Cell cell, int[] sources) {
+        ByteReader old = new ByteReader(cell);
+        ByteWriter converted = new ByteWriter();
+        converted.writeNumber(old.readInt());
+        List<Integer> ids = new ArrayList<>();
+        while (old.hasMore()) {
+            ids.add(old.readInt());
+        }
+        for (int source : sources) {
+            converted.writeNumber(source < 0 ? VersionTable.NONE : ids.get(source));
+        }
+        return converted.contents();
+    }
+}
