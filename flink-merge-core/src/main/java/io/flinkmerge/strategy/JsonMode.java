@@ -3,8 +3,9 @@ package io.flinkmerge.strategy;
 import org.apache.flink.annotation.PublicEvolving;
 
 /**
- * How {@link MergeStrategy#mergeJson()} treats a key that the patch holds. In every mode keys that
- * the patch lacks stay, and an array, a scalar or a value of another type replaces what is stored.
+ * What {@link MergeStrategy#mergeJson()} takes an incoming value for. In the first three modes it
+ * is a partial object: keys that it lacks stay, and an array, a scalar or a value of another type
+ * replaces what is stored. In the last two it names the paths to change.
  */
 @PublicEvolving
 public enum JsonMode {
@@ -17,5 +18,17 @@ public enum JsonMode {
     OVERRIDE,
 
     /** RFC 7396: objects merge at every depth, and a JSON null removes its key. */
-    MERGE_PATCH
+    MERGE_PATCH,
+
+    /**
+     * An array is a JSON Patch (RFC 6902), which applies whole or not at all. An object replaces
+     * the document.
+     */
+    JSON_PATCH,
+
+    /**
+     * The value is a change event from MongoDB or Debezium. Its {@code updateDescription} applies
+     * whole or not at all; without one, its full document replaces the stored one.
+     */
+    MONGODB
 }

@@ -4,10 +4,15 @@ import io.flinkmerge.internal.types.Names;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.util.Preconditions;
 
 import org.jspecify.annotations.Nullable;
 
 import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
 
 /**
  * How a column combines its stored value with the one that an event supplies.
@@ -51,6 +56,21 @@ public final class MergeStrategy implements Serializable {
         return builtIn("INCREMENT", "");
     }
 
+    /** Multiplies numbers. It overflows like {@link #increment()}, and rounds a DECIMAL half up. */
+    public static MergeStrategy product() {
+        return builtIn("PRODUCT", "");
+    }
+
+    /** Joins texts with a comma. */
+    public static MergeStrategy concat() {
+        return builtIn("CONCAT", "");
+    }
+
+    /** Joins texts with the delimiter. A text too long for a VARCHAR(n) is an overflow. */
+    public static MergeStrategy concat(String delimiter) {
+        return builtIn("CONCAT", Names.quote(delimiter, '\''));
+    }
+
     /** Keeps the greater value. NaN is greater than every number, and 0.0 than -0.0. */
     public static MergeStrategy max() {
         return builtIn("MAX", "");
@@ -79,12 +99,28 @@ public final class MergeStrategy implements Serializable {
         return builtIn("UNION", "");
     }
 
-    /** Merges JSON objects held as text, maps or rows, in the specification's JSON mode. */
+    /**
+     * For an array of rows, or text that holds a JSON array of objects: an incoming element
+     * replaces the stored one with the same key. Stored elements keep their place, and new ones go
+     * last. An element without its key is reported and left out.
+     */
+    public static MergeStrategy upsertBy(String... keyFields) {
+        return builtIn("UPSERT_BY", identifiers(keyFields));
+    }
+
+    /**
+     * Like {@link #upsertBy}, but an element merges into the stored one as in {@link #mergeJson()}.
+     */
+    public static MergeStrategy mergeBy(String... keyFields) {
+        return builtIn("MERGE_BY", identifiers(keyFields));
+    }
+
+    /** Merges JSON held as text, VARIANT, maps or rows, in the specification's JSON mode. */
     public static MergeStrategy mergeJson() {
         return builtIn("MERGE_JSON", "");
     }
 
-    /** Merges JSON objects held as text, maps or rows, in the given mode. */
+    /** Merges JSON held as text, VARIANT, maps or rows, in the given mode. */
     public static MergeStrategy mergeJson(JsonMode mode) {
         return builtIn("MERGE_JSON", Names.of(mode));
     }
@@ -92,6 +128,43 @@ public final class MergeStrategy implements Serializable {
     /** Applies a strategy of your own. */
     public static MergeStrategy custom(CustomStrategy<?> strategy) {
         return new MergeStrategy(strategy.name(), "", strategy);
+    }
+
+    /**
+     * For {@link #upsertBy} and {@link #mergeBy}: an element in which this boolean field is true
+     * removes the stored one.
+     */
+    public MergeStrategy withDeleteField(String field) {
+        return with("delete = " + Names.identifier(field), "UPSERT_BY", "MERGE_BY");
+    }
+
+    /** For {@link #upsertBy} and {@link #mergeBy}: keeps the last {@code limit} elements. */
+    public MergeStrategy withLimit(int limit) {
+        return with("limit = " + limit, "UPSERT_BY", "MERGE_BY");
+    }
+
+    /**
+     * For {@link #mergeJson()}: merges one array of the document by key, instead of replacing it.
+     *
+     * @param path the keys that lead to it, such as {@code $.contact.addresses}
+     * @param byKey from {@link #upsertBy} or {@link #mergeBy}
+     */
+    public MergeStrategy withArray(String path, MergeStrategy byKey) {
+        return with(path + " = " + byKey, "MERGE_JSON");
+    }
+
+    private MergeStrategy with(String argument, String... takers) {
+        Preconditions.checkState(
+                custom == null && List.of(takers).contains(name),
+                "%s does not take '%s'. Only %s does.",
+                this,
+                argument,
+                String.join(" or ", takers));
+        return builtIn(name, arguments.isEmpty() ? argument : arguments + ", " + argument);
+    }
+
+    private static String identifiers(String... names) {
+        return Stream.of(names).map(Names::identifier).collect(joining(", "));
     }
 
     /**

@@ -3,6 +3,7 @@ package io.flinkmerge.internal.cell;
 import org.jspecify.annotations.Nullable;
 
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -45,6 +46,10 @@ public final class Cell {
         return new Cell(bytes, 0, bytes.length);
     }
 
+    public static Cell of(ByteBuffer span) {
+        return new Cell(span.array(), span.arrayOffset() + span.position(), span.remaining());
+    }
+
     /** The value whose header is at the given position. */
     static Cell at(byte[] bytes, int position) {
         int header = bytes[position];
@@ -53,6 +58,19 @@ public final class Cell {
         }
         int length = longHeader(bytes, position) - EMPTY;
         return new Cell(bytes, position + headerSize(length + EMPTY), length);
+    }
+
+    public static @Nullable Cell atOrNull(byte[] bytes, int position) {
+        return isValue(bytes, position) ? at(bytes, position) : null;
+    }
+
+    /** The position after the header that is at the given one. */
+    public static int valueStart(byte[] bytes, int position) {
+        int last = position;
+        while (bytes[last] < 0) {
+            last++;
+        }
+        return last + 1;
     }
 
     /** The position after the cell whose header is at the given one. */
@@ -129,7 +147,7 @@ public final class Cell {
     public List<@Nullable Cell> children() {
         List<@Nullable Cell> children = new ArrayList<>();
         for (int position = offset; position < end(); position = skip(bytes, position)) {
-            children.add(isValue(bytes, position) ? at(bytes, position) : null);
+            children.add(atOrNull(bytes, position));
         }
         return children;
     }
@@ -151,7 +169,7 @@ public final class Cell {
         return new Cell(bytes, position, end() - position);
     }
 
-    private int end() {
+    public int end() {
         return offset + length;
     }
 }

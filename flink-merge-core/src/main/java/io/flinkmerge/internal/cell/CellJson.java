@@ -7,7 +7,6 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.types.variant.Variant;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -73,7 +72,7 @@ public final class CellJson {
                                     LocalTime.MIDNIGHT.plus(Duration.ofMillis(value.asLong()))));
             case TIMESTAMP_WITHOUT_TIME_ZONE -> json.writeString(timestamp(value));
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> json.writeString(timestamp(value) + "Z");
-            case VARIANT -> json.writeRawValue(((Variant) CellCodec.of(type).read(value)).toJson());
+            case VARIANT -> json.writeRawValue(Variants.toJson(value));
             case ARRAY -> writeArray((ArrayType) type, value, json);
             case MAP, MULTISET -> writeMap(type, value, json);
             case ROW -> writeRow((RowType) type, value, json);

@@ -97,7 +97,7 @@ public final class CellWriter {
 
     public void write(byte[] value, int offset, int length) {
         reserve(MAX_HEADER_SIZE + (long) length);
-        size = putHeader(size, length + Cell.EMPTY);
+        size = putHeader(buffer, size, length + Cell.EMPTY);
         System.arraycopy(value, offset, buffer, size, length);
         size += length;
     }
@@ -144,7 +144,7 @@ public final class CellWriter {
             System.arraycopy(buffer, mark + 1, buffer, mark + 1 + extra, length);
             size += extra;
         }
-        putHeader(mark, length + Cell.EMPTY);
+        putHeader(buffer, mark, length + Cell.EMPTY);
     }
 
     /** Writes one cell that holds the bytes of all the parts: joined text, or joined arrays. */
@@ -154,14 +154,22 @@ public final class CellWriter {
             length += part.length();
         }
         reserve(MAX_HEADER_SIZE + length);
-        size = putHeader(size, (int) length + Cell.EMPTY);
+        size = putHeader(buffer, size, (int) length + Cell.EMPTY);
         for (Cell part : parts) {
             System.arraycopy(part.bytes(), part.offset(), buffer, size, part.length());
             size += part.length();
         }
     }
 
-    private int putHeader(int position, int header) {
+    /** The bytes that stand before a value, or for NULL. */
+    static byte[] headerOf(@Nullable Cell value) {
+        int header = value == null ? Cell.NULL : value.length() + Cell.EMPTY;
+        byte[] bytes = new byte[Cell.headerSize(header)];
+        putHeader(bytes, 0, header);
+        return bytes;
+    }
+
+    private static int putHeader(byte[] buffer, int position, int header) {
         int next = position;
         int rest = header;
         for (; rest >= 0x80; rest >>>= 7) {

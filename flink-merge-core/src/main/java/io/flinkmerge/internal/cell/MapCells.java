@@ -2,6 +2,7 @@ package io.flinkmerge.internal.cell;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
@@ -35,5 +36,28 @@ public final class MapCells {
                     out.write(value);
                 });
         out.endNested(mark);
+    }
+
+    /** The position of the first entry in a span of a map whose key is not below the given one. */
+    public static int seek(byte[] map, int from, int end, @Nullable Cell key) {
+        int entry = from;
+        while (entry < end && compareKey(map, entry, key) < 0) {
+            entry = Cell.skip(map, Cell.skip(map, entry));
+        }
+        return entry;
+    }
+
+    /** Compares the key of the entry at a position with the given one. */
+    public static int compareKey(byte[] map, int entry, @Nullable Cell key) {
+        if (key == null || !Cell.isValue(map, entry)) {
+            return Boolean.compare(Cell.isValue(map, entry), key != null);
+        }
+        return Arrays.compareUnsigned(
+                map,
+                Cell.valueStart(map, entry),
+                Cell.skip(map, entry),
+                key.bytes(),
+                key.offset(),
+                key.end());
     }
 }

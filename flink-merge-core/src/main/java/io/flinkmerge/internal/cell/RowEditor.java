@@ -47,6 +47,13 @@ public final class RowEditor {
         replace(cell).writeNull();
     }
 
+    /** The value that an edit gave the cell; null if it gave NULL or there was none. */
+    public @Nullable Cell edited(int cell) {
+        return editStarts[cell] == UNEDITED
+                ? null
+                : Cell.atOrNull(edits.buffer(), editStarts[cell]);
+    }
+
     /** Drops the cell's edit, which may be half written. */
     public void revert(int cell) {
         editStarts[cell] = UNEDITED;

@@ -10,14 +10,10 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RawType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.types.variant.BinaryVariant;
-
-import org.jspecify.annotations.Nullable;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.function.Function;
 
 import static java.util.Objects.requireNonNull;
@@ -25,8 +21,7 @@ import static java.util.Objects.requireNonNull;
 /**
  * The cells of values that have no children.
  *
- * <p>Uses Flink's internal API: {@link BinaryVariant}, the only way to a variant's bytes, and
- * {@link BinaryStringData}, which knows its size without copying.
+ * <p>Uses Flink's internal API: {@link BinaryStringData}, which knows its size without copying.
  */
 final class ScalarCodecs {
 
@@ -55,7 +50,7 @@ final class ScalarCodecs {
             case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
                     timestamp(LogicalTypeChecks.getPrecision(type));
             case RAW -> raw((RawType<?>) type);
-            case VARIANT -> new CellCodec(ScalarCodecs::writeVariant, ScalarCodecs::readVariant);
+            case VARIANT -> Variants.codec();
             default -> throw new IllegalArgumentException("Not a stored scalar type: " + type);
         };
     }
@@ -134,17 +129,5 @@ final class ScalarCodecs {
         return new CellCodec(
                 (value, out) -> out.write(((RawValueData<T>) value).toBytes(serializer)),
                 cell -> RawValueData.fromBytes(cell.toByteArray()));
-    }
-
-    private static void writeVariant(Object value, CellWriter out) {
-        BinaryVariant variant = (BinaryVariant) value;
-        out.writeNested(List.of(Cell.of(variant.getValue()), Cell.of(variant.getMetadata())));
-    }
-
-    private static Object readVariant(Cell cell) {
-        List<@Nullable Cell> parts = cell.children();
-        return new BinaryVariant(
-                requireNonNull(parts.get(0)).toByteArray(),
-                requireNonNull(parts.get(1)).toByteArray());
     }
 }

@@ -1,5 +1,7 @@
 package io.flinkmerge.internal.json;
 
+import java.util.Arrays;
+
 /** Sizes reused buffers, so that one huge document does not hold memory for the rest of a job. */
 final class Buffers {
     /** A buffer of up to this many elements is always kept. */
@@ -14,6 +16,13 @@ final class Buffers {
 
     static int[] fit(int[] buffer, int length) {
         return suits(buffer.length, length) ? buffer : new int[withHeadroom(length)];
+    }
+
+    /** Returns the buffer if it has the length, and otherwise a longer copy. */
+    static byte[] grow(byte[] buffer, int length) {
+        return length <= buffer.length
+                ? buffer
+                : Arrays.copyOf(buffer, Math.max(length, length + length / 2));
     }
 
     private static boolean suits(int capacity, int length) {

@@ -14,6 +14,7 @@ final class IndexWriter {
 
     void copy(StoredIndex source, int fromEntry, int toEntry) {
         if (source.format() == format) {
+            bytes = Buffers.grow(bytes, format.bytes(entries + toEntry - fromEntry));
             System.arraycopy(
                     source.bytes(),
                     source.offset() + format.bytes(fromEntry),
@@ -29,6 +30,7 @@ final class IndexWriter {
     }
 
     int reserve() {
+        bytes = Buffers.grow(bytes, format.bytes(entries + 1));
         return entries++;
     }
 

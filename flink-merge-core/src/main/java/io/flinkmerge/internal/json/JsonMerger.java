@@ -22,7 +22,7 @@ public final class JsonMerger {
     private static final byte[] EMPTY_OBJECT = {'{', '}'};
 
     private final Mode mode;
-    private final ObjectValidator validator = new ObjectValidator();
+    private final JsonValidator validator = new JsonValidator();
     private final PatchReader reader = new PatchReader();
     private final IndexWriter index = new IndexWriter();
     private byte[] document = {};
@@ -80,7 +80,7 @@ public final class JsonMerger {
             byte[] patch,
             int patchOffset,
             int patchLength) {
-        if (!validator.accepts(patch, patchOffset, patchLength)) {
+        if (!validator.acceptsObject(patch, patchOffset, patchLength)) {
             return false;
         }
         apply(
@@ -117,7 +117,7 @@ public final class JsonMerger {
     }
 
     private boolean applyToEmptyObject(Mode rules, byte[] text, int offset, int length) {
-        if (!validator.accepts(text, offset, length)) {
+        if (!validator.acceptsObject(text, offset, length)) {
             return false;
         }
         apply(

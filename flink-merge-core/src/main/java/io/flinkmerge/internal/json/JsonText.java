@@ -36,13 +36,66 @@ public final class JsonText {
         return first == '{' || first == '[';
     }
 
-    /** Returns the position after the string, number, boolean or null that an object holds. */
+    static boolean closesContainer(byte last) {
+        return last == '}' || last == ']';
+    }
+
+    /** Returns the position after a value that an object or an array holds. */
+    public static int valueEnd(byte[] text, int start) {
+        if (!opensContainer(text[start])) {
+            return scalarEnd(text, start);
+        }
+        int position = start;
+        int depth = 0;
+        do {
+            depth += depthChange(text[position]);
+            position = next(text, position);
+        } while (depth > 0);
+        return position;
+    }
+
+    /** Returns how deep the containers in a span of whole values are nested. */
+    static int height(byte[] text, int start, int end) {
+        int height = 0;
+        int depth = 0;
+        for (int position = start; position < end; position = next(text, position)) {
+            depth += depthChange(text[position]);
+            height = Math.max(height, depth);
+        }
+        return height;
+    }
+
+    /** Steps over a whole string, or else over one byte. */
+    static int next(byte[] text, int position) {
+        return text[position] == '"' ? stringEnd(text, position) : position + 1;
+    }
+
+    private static int depthChange(byte next) {
+        return opensContainer(next) ? 1 : closesContainer(next) ? -1 : 0;
+    }
+
+    /** Copies a span without its white space, and returns where the copy ends. It may overlap. */
+    static int compact(byte[] text, int start, int end, byte[] target, int targetStart) {
+        int written = targetStart;
+        int copied = start;
+        for (int position = start; position < end; position = next(text, position)) {
+            if (isWhiteSpace(text[position])) {
+                System.arraycopy(text, copied, target, written, position - copied);
+                written += position - copied;
+                copied = position + 1;
+            }
+        }
+        System.arraycopy(text, copied, target, written, end - copied);
+        return written + end - copied;
+    }
+
+    /** Returns the position after a string, number, boolean or null that a container holds. */
     public static int scalarEnd(byte[] text, int start) {
         if (text[start] == '"') {
             return stringEnd(text, start);
         }
         int position = start + 1;
-        while (text[position] != ',' && text[position] != '}' && text[position] > ' ') {
+        while (text[position] != ',' && !closesContainer(text[position]) && text[position] > ' ') {
             position++;
         }
         return position;

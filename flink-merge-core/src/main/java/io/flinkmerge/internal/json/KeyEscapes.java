@@ -30,7 +30,8 @@ final class KeyEscapes {
             } else {
                 int codePoint = codePointAt(text, read);
                 read += Character.charCount(codePoint) * UNICODE_ESCAPE_LENGTH;
-                for (byte next : spell(codePoint).getBytes(StandardCharsets.UTF_8)) {
+                String spelled = spell(codePoint, new StringBuilder()).toString();
+                for (byte next : spelled.getBytes(StandardCharsets.UTF_8)) {
                     text[write++] = next;
                 }
             }
@@ -55,14 +56,19 @@ final class KeyEscapes {
                 HexFormat.fromHexDigits(new String(text, escape + 2, 4, StandardCharsets.US_ASCII));
     }
 
-    private static String spell(int codePoint) {
+    /** The character that a backslash and the given one stand for. */
+    static char meaningOf(char form) {
+        return form == '/' ? form : SHORT_FORM_MEANINGS.charAt(SHORT_FORMS.indexOf(form));
+    }
+
+    static StringBuilder spell(int codePoint, StringBuilder out) {
         int shortForm = SHORT_FORM_MEANINGS.indexOf(codePoint);
         if (shortForm >= 0) {
-            return "\\" + SHORT_FORMS.charAt(shortForm);
+            return out.append('\\').append(SHORT_FORMS.charAt(shortForm));
         }
         if (codePoint < ' ' || Character.getType(codePoint) == Character.SURROGATE) {
-            return "\\u" + HexFormat.of().toHexDigits((char) codePoint);
+            return out.append("\\u").append(HexFormat.of().toHexDigits((char) codePoint));
         }
-        return Character.toString(codePoint);
+        return out.appendCodePoint(codePoint);
     }
 }

@@ -8,8 +8,8 @@ import io.flinkmerge.internal.json.JsonMerger;
 import io.flinkmerge.strategy.JsonMode;
 
 /**
- * MERGE_JSON for text. A document that this merger wrote has an index beside it, which also proves
- * that it is a normalised object. Other text, from a preload or another strategy, is parsed once.
+ * MERGE_JSON for text. A document that a merger wrote has an index beside it, which also proves
+ * that it is in normal form. Other text, from a preload or another strategy, is parsed once.
  */
 final class JsonTextMerger implements ColumnMerger {
 
@@ -17,33 +17,42 @@ final class JsonTextMerger implements ColumnMerger {
     private final int indexCell;
     private final JsonMerger json;
 
-    JsonTextMerger(int cell, int indexCell, JsonMode mode) {
-        this.cell = cell;
-        this.indexCell = indexCell;
-        this.json =
-                switch (mode) {
-                    case APPEND -> JsonMerger.append();
-                    case OVERRIDE -> JsonMerger.override();
-                    case MERGE_PATCH -> JsonMerger.mergePatch();
-                };
+    JsonTextMerger(ColumnSlot column, JsonMode mode) {
+        this.cell = column.cell();
+        this.indexCell = column.indexCell();
+        this.json = newMerger(mode);
+    }
+
+    static JsonMerger newMerger(JsonMode mode) {
+        return switch (mode) {
+            case APPEND -> JsonMerger.append();
+            case OVERRIDE -> JsonMerger.override();
+            case MERGE_PATCH -> JsonMerger.mergePatch();
+            case JSON_PATCH, MONGODB -> throw new IllegalArgumentException("A path mode: " + mode);
+        };
+    }
+
+    /** Merges two objects that are known to be valid. */
+    static void loadAndMerge(JsonMerger json, Cell stored, Cell patch) {
+        json.load(stored.bytes(), stored.offset(), stored.length());
+        mergeIntoResult(json, patch);
     }
 
     @Override
     public void merge(Cell patch, RowEditor row) throws InvalidJsonException {
-        Cells stored = row.before();
+        Cell stored = row.before().valueOrNull(cell);
+        Cell index = row.before().valueOrNull(indexCell);
         boolean valid;
-        if (stored.hasValue(indexCell)) {
-            valid = apply(stored.value(cell), stored.value(indexCell), patch);
-        } else if (stored.hasValue(cell) && load(stored.value(cell))) {
-            CellWriter copy = new CellWriter();
-            copy.write(json.document(), 0, json.documentLength());
-            copy.write(json.index(), 0, json.indexLength());
-            Cells loaded = new Cells(2).pointTo(copy.buffer());
-            valid = apply(loaded.value(0), loaded.value(1), patch);
+        // An earlier strategy of the column may have stored an indexed value that is no object.
+        if (stored != null && index != null && stored.bytes()[stored.offset()] == '{') {
+            valid = apply(json, stored, index, patch);
+        } else if (stored != null && json.load(stored.bytes(), stored.offset(), stored.length())) {
+            valid = mergeIntoResult(json, patch);
         } else {
             valid = json.start(patch.bytes(), patch.offset(), patch.length());
             if (!valid) {
                 row.set(cell, patch);
+                row.clear(indexCell);
             }
         }
         if (!valid) {
@@ -53,11 +62,15 @@ final class JsonTextMerger implements ColumnMerger {
         row.replace(indexCell).write(json.index(), 0, json.indexLength());
     }
 
-    private boolean load(Cell text) {
-        return json.load(text.bytes(), text.offset(), text.length());
+    private static boolean mergeIntoResult(JsonMerger json, Cell patch) {
+        CellWriter copy = new CellWriter();
+        copy.write(json.document(), 0, json.documentLength());
+        copy.write(json.index(), 0, json.indexLength());
+        Cells loaded = new Cells(2).pointTo(copy.buffer());
+        return apply(json, loaded.value(0), loaded.value(1), patch);
     }
 
-    private boolean apply(Cell document, Cell index, Cell patch) {
+    private static boolean apply(JsonMerger json, Cell document, Cell index, Cell patch) {
         return json.merge(
                 document.bytes(),
                 document.offset(),

@@ -10,7 +10,11 @@ public final class OverflowException extends BadValueException {
     private static final long serialVersionUID = 1L;
 
     OverflowException(LogicalType type) {
-        super(type.asSummaryString() + " overflow");
+        this(type.asSummaryString() + " overflow");
+    }
+
+    OverflowException(String problem) {
+        super(problem);
     }
 
     @Override

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -31,7 +30,11 @@ public final class StrategyCatalog {
                     Extreme.MIN_DEFINITION,
                     Append.DEFINITION,
                     Union.DEFINITION,
-                    MergeJson.DEFINITION);
+                    MergeJson.DEFINITION,
+                    Product.DEFINITION,
+                    Concat.DEFINITION,
+                    ByKey.UPSERT_DEFINITION,
+                    ByKey.MERGE_DEFINITION);
 
     /** A user's strategy may have any other name, so that a new built-in one breaks no job. */
     private static final Pattern RESERVED =
@@ -39,15 +42,13 @@ public final class StrategyCatalog {
                     "(FORCE_)?OVERWRITE|IGNORE|INCREMENT|MAX|MIN|APPEND|UNION|MERGE_JSON",
                     Pattern.CASE_INSENSITIVE);
 
-    private static final Pattern CALL = Pattern.compile("([^(]*)\\((.*)\\)", Pattern.DOTALL);
-
     private StrategyCatalog() {}
 
     /** Reads the value of an option, such as {@code APPEND(10)}. */
     public static MergeStrategy parse(String option, String text, ClassLoader classLoader) {
-        Matcher call = CALL.matcher(text.strip());
-        String name = (call.matches() ? call.group(1) : text).strip();
-        String arguments = call.matches() ? call.group(2) : "";
+        Arguments.Call call = Arguments.call(text);
+        String name = call.name();
+        String arguments = call.arguments();
         List<CustomStrategy<?>> installed = new ArrayList<>();
         ServiceLoader.load(CustomStrategy.class, classLoader).forEach(installed::add);
         List<CustomStrategy<?>> own =

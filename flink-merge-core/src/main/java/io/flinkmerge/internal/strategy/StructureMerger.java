@@ -1,9 +1,8 @@
 package io.flinkmerge.internal.strategy;
 
 import io.flinkmerge.internal.cell.Cell;
-import io.flinkmerge.internal.cell.CellWriter;
+import io.flinkmerge.internal.cell.CellPieces;
 import io.flinkmerge.internal.cell.MapCells;
-import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.strategy.JsonMode;
 
 import org.apache.flink.table.types.logical.LogicalType;
@@ -15,72 +14,73 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.Collections;
 import java.util.List;
-import java.util.SortedMap;
-
-import static java.util.Objects.requireNonNull;
 
 /** MERGE_JSON for maps, which merge like JSON objects, and for rows, whose NULLs are absent. */
-final class StructureMerger implements ColumnMerger {
+final class StructureMerger {
 
-    private final int cell;
-    private final LogicalType type;
     private final JsonMode mode;
 
-    StructureMerger(int cell, LogicalType type, JsonMode mode) {
-        this.cell = cell;
-        this.type = type;
+    StructureMerger(JsonMode mode) {
         this.mode = mode;
     }
 
-    @Override
-    public void merge(Cell incoming, RowEditor row) {
-        row.set(cell, merge(type, row.before().valueOrNull(cell), incoming));
+    ColumnMerger of(ColumnSlot column) {
+        int cell = column.cell();
+        return (incoming, row) ->
+                merge(column.type(), row.before().valueOrNull(cell), incoming)
+                        .writeTo(row.replace(cell));
     }
 
-    private Cell merge(LogicalType structure, @Nullable Cell stored, Cell patch) {
-        CellWriter out = new CellWriter();
-        if (structure instanceof MapType map) {
-            MapCells.write(mergeMaps(map, stored, patch), out);
-        } else {
-            out.writeNested(mergeRows((RowType) structure, stored, patch));
-        }
-        return requireNonNull(out.firstCell());
+    CellPieces merge(LogicalType structure, @Nullable Cell stored, Cell patch) {
+        return structure instanceof MapType map
+                ? mergeMaps(map, stored == null ? Cell.NO_BYTES : stored, patch)
+                : mergeRows((RowType) structure, stored, patch);
     }
 
-    private SortedMap<@Nullable Cell, @Nullable Cell> mergeMaps(
-            MapType map, @Nullable Cell stored, Cell patch) {
-        SortedMap<@Nullable Cell, @Nullable Cell> entries = MapCells.read(stored);
+    /** Both maps are sorted by key, so the entries between two patched ones are one piece. */
+    private CellPieces mergeMaps(MapType map, Cell stored, Cell patch) {
+        CellPieces merged = new CellPieces();
+        byte[] bytes = stored.bytes();
+        int position = stored.offset();
         List<@Nullable Cell> patched = patch.children();
         for (int i = 0; i < patched.size(); i += 2) {
             Cell key = patched.get(i);
             Cell value = patched.get(i + 1);
-            if (value != null) {
-                entries.put(key, mergeMember(map.getValueType(), entries.get(key), value));
-            } else if (mode == JsonMode.MERGE_PATCH) {
-                entries.remove(key);
-            } else {
-                entries.put(key, null);
+            int entry = MapCells.seek(bytes, position, stored.end(), key);
+            merged.add(bytes, position, entry);
+            position = entry;
+            Cell old = null;
+            if (entry < stored.end() && MapCells.compareKey(bytes, entry, key) == 0) {
+                int oldValue = Cell.skip(bytes, entry);
+                old = Cell.atOrNull(bytes, oldValue);
+                position = Cell.skip(bytes, oldValue);
+            }
+            if (value != null || mode != JsonMode.MERGE_PATCH) {
+                merged.addChild(key);
+                merged.addChild(value == null ? null : mergeMember(map.getValueType(), old, value));
             }
         }
-        return entries;
+        merged.add(bytes, position, stored.end());
+        return merged;
     }
 
-    private List<@Nullable Cell> mergeRows(RowType row, @Nullable Cell stored, Cell patch) {
+    private CellPieces mergeRows(RowType row, @Nullable Cell stored, Cell patch) {
+        CellPieces merged = new CellPieces();
         List<@Nullable Cell> fields = patch.children();
         List<@Nullable Cell> storedFields =
                 stored == null ? Collections.nCopies(fields.size(), null) : stored.children();
         for (int i = 0; i < fields.size(); i++) {
             Cell value = fields.get(i);
             Cell old = storedFields.get(i);
-            fields.set(i, value == null ? old : mergeMember(row.getTypeAt(i), old, value));
+            merged.addChild(value == null ? old : mergeMember(row.getTypeAt(i), old, value));
         }
-        return fields;
+        return merged;
     }
 
     private Cell mergeMember(LogicalType member, @Nullable Cell stored, Cell patch) {
         boolean merges =
                 mode != JsonMode.OVERRIDE
                         && member.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.ROW);
-        return merges ? merge(member, stored, patch) : patch;
+        return merges ? merge(member, stored, patch).toCell() : patch;
     }
 }

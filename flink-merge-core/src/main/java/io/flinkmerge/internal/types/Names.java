@@ -46,6 +46,17 @@ public final class Names {
         return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
+    /** Puts text in quotes as SQL does, doubling those inside. */
+    public static String quote(String text, char quote) {
+        String mark = String.valueOf(quote);
+        return mark + text.replace(mark, mark + mark) + mark;
+    }
+
+    /** A name as the arguments of a strategy spell it: in backticks unless it is a plain word. */
+    public static String identifier(String name) {
+        return name.matches("\\w+") ? name : quote(name, '`');
+    }
+
     /** Lists what is allowed, led by the name that was probably meant. */
     public static String choices(String found, Collection<String> allowed) {
         String guess =

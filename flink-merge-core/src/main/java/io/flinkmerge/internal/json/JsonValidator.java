@@ -9,14 +9,14 @@ import java.util.HexFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * Decides whether bytes are exactly one JSON object in UTF-8, by the grammar of RFC 8259.
+ * Decides whether bytes are exactly one JSON value in UTF-8, by the grammar of RFC 8259.
  *
  * <p>Jackson takes longer to check a small patch than the merge takes to apply it. It also lets
  * some invalid UTF-8 pass, and refuses an escaped lone surrogate in a key.
  */
-final class ObjectValidator {
+final class JsonValidator {
 
-    private static final int MAX_DEPTH = 1_000;
+    static final int MAX_DEPTH = 1_000;
     private static final byte[] NO_TEXT = {};
 
     private final CharsetDecoder utf8 = UTF_8.newDecoder();
@@ -29,13 +29,21 @@ final class ObjectValidator {
     private boolean tooDeep;
     private String problem = "";
 
-    boolean accepts(byte[] source, int offset, int length) {
+    boolean acceptsObject(byte[] source, int offset, int length) {
+        return accepts(source, offset, length, true);
+    }
+
+    boolean acceptsValue(byte[] source, int offset, int length) {
+        return accepts(source, offset, length, false);
+    }
+
+    private boolean accepts(byte[] source, int offset, int length, boolean object) {
         text = source;
         end = offset + length;
         position = JsonText.contentStart(source, offset, end);
         ascii = true;
         tooDeep = false;
-        boolean valid = isOneObject(offset) && (ascii || isUtf8(offset));
+        boolean valid = isOneValue(offset, object) && (ascii || isUtf8(offset));
         text = NO_TEXT;
         return valid;
     }
@@ -44,16 +52,17 @@ final class ObjectValidator {
         return problem;
     }
 
-    private boolean isOneObject(int offset) {
-        if (peek() != '{') {
+    private boolean isOneValue(int offset, boolean object) {
+        String what = object ? "the object" : "the value";
+        if (object && peek() != '{') {
             return refuse("no JSON object starts", offset);
         } else if (skipValue(0)) {
             skipWhiteSpace();
-            return position == end || refuse("text follows the object", offset);
+            return position == end || refuse("text follows " + what, offset);
         } else if (tooDeep) {
             return refuse("nesting exceeds " + MAX_DEPTH + " levels", offset);
         }
-        return refuse(position == end ? "the object is cut off" : "malformed JSON", offset);
+        return refuse(position == end ? what + " is cut off" : "malformed JSON", offset);
     }
 
     /** Like the methods below, it returns false at the first byte that the grammar forbids. */

@@ -1,0 +1,48 @@
+package io.flinkmerge.internal.cell;
+
+import org.jspecify.annotations.Nullable;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A value put together from spans of other values, which are copied once, when it is written. The
+ * spans must not change until then.
+ */
+public final class CellPieces {
+
+    private final List<Cell> pieces = new ArrayList<>();
+
+    public void add(Cell bytes) {
+        pieces.add(bytes);
+    }
+
+    public void add(byte[] bytes, int from, int to) {
+        if (from < to) {
+            add(new Cell(bytes, from, to - from));
+        }
+    }
+
+    /** Adds a child of an array, a map or a row: its header and its bytes. */
+    public void addChild(@Nullable Cell child) {
+        add(Cell.of(CellWriter.headerOf(child)));
+        if (child != null) {
+            add(child);
+        }
+    }
+
+    public boolean isEmpty() {
+        return pieces.isEmpty();
+    }
+
+    public void writeTo(CellWriter out) {
+        out.writeJoined(pieces.toArray(Cell[]::new));
+    }
+
+    public Cell toCell() {
+        ByteBuffer joined = ByteBuffer.allocate(pieces.stream().mapToInt(Cell::length).sum());
+        pieces.forEach(piece -> joined.put(piece.bytes(), piece.offset(), piece.length()));
+        return Cell.of(joined.array());
+    }
+}

@@ -1,0 +1,61 @@
+package io.flinkmerge.internal.strategy;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellPieces;
+
+import org.jspecify.annotations.Nullable;
+
+/** Reads and combines the elements of a keyed array, in one of its forms. It serves one thread. */
+public abstract sealed class Elements permits RowElements, JsonElements {
+
+    final ArrayKey arrayKey;
+
+    Elements(ArrayKey arrayKey) {
+        this.arrayKey = arrayKey;
+    }
+
+    /** Turns to an element that is not NULL. */
+    public abstract void pointTo(Cell element);
+
+    /** The current element's key, whose bytes are equal for equal keys; null if it lacks one. */
+    public final @Nullable Cell key() {
+        int count = arrayKey.fields().size();
+        if (count == 1) {
+            return keyField(0);
+        }
+        CellPieces key = new CellPieces();
+        for (int i = 0; i < count; i++) {
+            Cell field = keyField(i);
+            if (field == null) {
+                return null;
+            }
+            key.addChild(field);
+        }
+        return key.toCell();
+    }
+
+    /** Whether the current element's delete field is true. */
+    public abstract boolean isRemoval();
+
+    abstract @Nullable Cell keyField(int number);
+
+    /** The span of an array that holds its elements. */
+    abstract Cell body(Cell array);
+
+    /** Turns to the element at a position of a body, and returns the position of the next. */
+    abstract int read(byte[] bytes, int position);
+
+    /** The current element, which has a key. */
+    abstract Cell element();
+
+    /** Merges as MERGE_JSON does. */
+    abstract Cell merge(@Nullable Cell stored, Cell incoming);
+
+    /** Adds the elements from one position up to another, as {@link #read} gave them. */
+    abstract void addRun(byte[] bytes, int from, int to, CellPieces array);
+
+    abstract void add(Cell element, CellPieces array);
+
+    /** Completes an array to which all elements have been added. */
+    abstract void finish(CellPieces array);
+}

@@ -1,0 +1,80 @@
+package io.flinkmerge.internal.strategy;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.RowEditor;
+import io.flinkmerge.internal.json.JsonArray;
+import io.flinkmerge.internal.json.JsonException;
+import io.flinkmerge.internal.json.JsonObject;
+import io.flinkmerge.internal.json.JsonValue;
+import io.flinkmerge.strategy.JsonMode;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * MERGE_JSON for text in which some arrays merge by key. The patch merges as usual, which replaces
+ * those arrays; each is then set to what merging by key gives.
+ */
+final class KeyedDocumentMerger implements ColumnMerger {
+
+    private final ColumnSlot slot;
+    private final JsonColumn column;
+    private final JsonTextMerger plain;
+    private final Map<List<String>, Elements> arrays = new LinkedHashMap<>();
+
+    KeyedDocumentMerger(ColumnSlot slot, JsonMode mode, Map<List<String>, ArrayKey> keys) {
+        this.slot = slot;
+        this.column = new JsonColumn(slot);
+        this.plain = new JsonTextMerger(slot, mode);
+        keys.forEach((path, key) -> arrays.put(path, new JsonElements(key, mode)));
+    }
+
+    @Override
+    public void merge(Cell incoming, RowEditor row) throws BadValueException, JsonException {
+        plain.merge(incoming, row);
+        JsonValue patch = JsonValue.parse(incoming.bytes(), incoming.offset(), incoming.length());
+        if (arrays.keySet().stream().noneMatch(path -> find(patch, path) instanceof JsonArray)) {
+            return;
+        }
+        JsonValue stored = column.readIfValid(row);
+        JsonValue merged =
+                JsonColumn.indexed(
+                        requireNonNull(row.edited(slot.cell())),
+                        requireNonNull(row.edited(slot.indexCell())));
+        List<KeyedUpdate> updates = new ArrayList<>();
+        for (Map.Entry<List<String>, Elements> array : arrays.entrySet()) {
+            List<String> path = array.getKey();
+            Cell sent = JsonElements.arrayOrNull(find(patch, path));
+            if (sent != null) {
+                KeyedUpdate update = new KeyedUpdate(array.getValue(), sent);
+                updates.add(update);
+                Cell text = update.applyTo(JsonElements.arrayOrNull(find(stored, path))).toCell();
+                put(merged, path, JsonValue.trusted(text.bytes(), 0, text.length()));
+            }
+        }
+        column.write(merged, row);
+        for (KeyedUpdate update : updates) {
+            update.checkKeys();
+        }
+    }
+
+    private static @Nullable JsonValue find(@Nullable JsonValue document, List<String> path) {
+        JsonValue value = document;
+        for (String name : path) {
+            value = value instanceof JsonObject object ? object.get(name) : null;
+        }
+        return value;
+    }
+
+    private static void put(JsonValue document, List<String> path, JsonValue value) {
+        int last = path.size() - 1;
+        JsonObject parent = (JsonObject) requireNonNull(find(document, path.subList(0, last)));
+        parent.put(path.get(last), value);
+    }
+}

@@ -1,0 +1,91 @@
+package io.flinkmerge.internal.strategy;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellPieces;
+import io.flinkmerge.strategy.JsonMode;
+
+import org.apache.flink.table.types.logical.RowType;
+
+import org.jspecify.annotations.Nullable;
+
+/** The elements of an ARRAY of ROWs. */
+public final class RowElements extends Elements {
+
+    private final RowType type;
+    private final int[] positions;
+    private final StructureMerger merger;
+    private byte[] bytes = {};
+    private int start;
+    private int end;
+
+    public RowElements(ArrayKey key, RowType type, JsonMode mode) {
+        super(key);
+        this.type = type;
+        this.positions = key.allFields().stream().mapToInt(type::getFieldIndex).toArray();
+        this.merger = new StructureMerger(mode);
+    }
+
+    @Override
+    public void pointTo(Cell element) {
+        bytes = element.bytes();
+        start = element.offset();
+        end = element.end();
+    }
+
+    @Override
+    public boolean isRemoval() {
+        Cell flag = arrayKey.deleteField() == null ? null : keyField(positions.length - 1);
+        return flag != null && flag.asLong() != 0;
+    }
+
+    @Override
+    @Nullable Cell keyField(int number) {
+        if (start == end) {
+            return null;
+        }
+        int position = start;
+        for (int field = 0; field < positions[number]; field++) {
+            position = Cell.skip(bytes, position);
+        }
+        return Cell.atOrNull(bytes, position);
+    }
+
+    @Override
+    Cell body(Cell array) {
+        return array;
+    }
+
+    /** A NULL element reads as a row without fields. */
+    @Override
+    int read(byte[] source, int position) {
+        if (bytes != source) {
+            bytes = source;
+        }
+        start = Cell.valueStart(source, position);
+        end = Cell.skip(source, position);
+        return end;
+    }
+
+    @Override
+    Cell element() {
+        return new Cell(bytes, start, end - start);
+    }
+
+    @Override
+    Cell merge(@Nullable Cell stored, Cell incoming) {
+        return merger.merge(type, stored, incoming).toCell();
+    }
+
+    @Override
+    void addRun(byte[] source, int from, int to, CellPieces array) {
+        array.add(source, from, to);
+    }
+
+    @Override
+    void add(Cell element, CellPieces array) {
+        array.addChild(element);
+    }
+
+    @Override
+    void finish(CellPieces array) {}
+}

@@ -1,0 +1,72 @@
+package io.flinkmerge.internal.strategy;
+
+import org.apache.flink.types.Row;
+
+import org.junit.jupiter.api.Test;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The merges that copy runs of a stored value, against Java's collections. */
+class CollectionMergesTest {
+
+    private final Random random = new Random(1);
+
+    @Test
+    void aUnionHoldsEachElementOnce() throws Exception {
+        for (int history = 0; history < 50; history++) {
+            MergedValue sorted = new MergedValue("UNION", "ARRAY<INT>");
+            MergedValue firstSeen = new MergedValue("UNION", "ARRAY<ROW<a STRING>>");
+            Set<Integer> ascending = new TreeSet<>(Comparator.nullsFirst(Integer::compare));
+            Set<Row> rows = new LinkedHashSet<>();
+            for (int event = 0; event < 8; event++) {
+                List<Integer> sent =
+                        Stream.generate(this::number).limit(random.nextInt(9)).toList();
+                List<Row> sentRows = sent.stream().map(n -> n == null ? null : row(n)).toList();
+                sorted.merge(sent.toArray(Integer[]::new));
+                firstSeen.merge(sentRows.toArray(Row[]::new));
+                ascending.addAll(sent);
+                rows.addAll(sentRows);
+
+                assertThat(sorted.value()).isEqualTo((event == 0 ? sent : ascending).toArray());
+                assertThat(firstSeen.value()).isEqualTo((event == 0 ? sentRows : rows).toArray());
+            }
+        }
+    }
+
+    @Test
+    void aMapTakesAndRemovesTheKeysOfItsPatch() throws Exception {
+        MergedValue column = new MergedValue("MERGE_JSON(merge-patch)", "MAP<INT, INT>");
+        Map<Integer, Integer> expected = new HashMap<>();
+        for (int event = 0; event < 500; event++) {
+            Map<Integer, Integer> patch = new HashMap<>();
+            for (int entries = random.nextInt(6); entries > 0; entries--) {
+                patch.put(number(), random.nextBoolean() ? null : number());
+            }
+            expected.putAll(patch);
+            expected.values().removeIf(Objects::isNull);
+
+            assertThat(column.merge(patch).value()).isEqualTo(expected);
+        }
+    }
+
+    private Integer number() {
+        return random.nextInt(15) == 0 ? null : 40 * random.nextInt(-10, 10);
+    }
+
+    /** Some are long, and differ in the middle only. */
+    private static Row row(int number) {
+        String padding = number % 3 == 0 ? "x".repeat(70) : "";
+        return Row.of(padding + number + padding);
+    }
+}
