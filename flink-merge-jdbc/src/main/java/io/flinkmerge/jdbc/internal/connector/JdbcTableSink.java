@@ -1,0 +1,67 @@
+package io.flinkmerge.jdbc.internal.connector;
+
+import io.flinkmerge.internal.partial.PartialTarget;
+import io.flinkmerge.internal.types.PlanningWarnings;
+
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * The table as a sink. A merge takes its {@link PartialTarget} and sends it no rows. An INSERT
+ * without a merge sends it rows, of which it writes the columns that the INSERT lists.
+ */
+final class JdbcTableSink
+        implements DynamicTableSink, SupportsTargetColumnWriting, PartialTarget.Provider {
+
+    private final JdbcTarget target;
+    private final List<String> keyWarnings;
+    private final BitSet columns = new BitSet();
+
+    JdbcTableSink(JdbcTarget target, List<String> keyWarnings) {
+        this.target = target;
+        this.keyWarnings = keyWarnings;
+        columns.set(0, target.table().rowType().getFieldCount());
+    }
+
+    @Override
+    public PartialTarget partialTarget() {
+        keyWarnings.forEach(PlanningWarnings::warn);
+        return target;
+    }
+
+    @Override
+    public boolean applyTargetColumns(int[][] targetColumns) {
+        columns.clear();
+        Arrays.stream(targetColumns).forEach(path -> columns.set(path[0]));
+        return true;
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode requested) {
+        return target.table().key().isEmpty() ? ChangelogMode.insertOnly() : ChangelogMode.upsert();
+    }
+
+    @Override
+    public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        RowSink sink = new RowSink(target, columns);
+        return SinkV2Provider.of(sink, target.parallelism().orElse(null));
+    }
+
+    @Override
+    public DynamicTableSink copy() {
+        JdbcTableSink copy = new JdbcTableSink(target, keyWarnings);
+        copy.columns.and(columns);
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return PartialJdbcFactory.IDENTIFIER;
+    }
+}

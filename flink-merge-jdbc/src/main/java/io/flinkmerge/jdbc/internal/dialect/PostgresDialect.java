@@ -1,0 +1,181 @@
+package io.flinkmerge.jdbc.internal.dialect;
+
+import org.jspecify.annotations.Nullable;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
+
+/**
+ * PostgreSQL. A statement on many rows takes one array of text for each column, so its text is
+ * short whatever their number.
+ */
+final class PostgresDialect implements Dialect {
+
+    /**
+     * Data exceptions, constraints, triggers, view checks, RAISE and ASSERT, and oversized rows.
+     */
+    private static final List<String> REFUSALS =
+            List.of("22", "23", "27", "44", "P0", "54000", "428C9");
+
+    /** Connections, rollbacks, shutdowns, a full pool, lock timeouts, and a demoted primary. */
+    private static final List<String> PASSING =
+            List.of("08", "40", "57P", "53300", "55P03", "25006");
+
+    @Override
+    public Map<String, String> driverProperties() {
+        // A plan that the server kept from when the table was small would go on scanning all of it.
+        return Map.of("prepareThreshold", "0", "ApplicationName", "flink-merge");
+    }
+
+    @Override
+    public Optional<CatalogTable> describe(Connection connection, String name) throws SQLException {
+        return new PostgresCatalog(connection, this).describe(name);
+    }
+
+    @Override
+    public void prepareSession(Connection connection, List<Field> fields) {}
+
+    @Override
+    public void checkConstraintsAtOnce(Connection connection) throws SQLException {
+        new Sql("SET CONSTRAINTS ALL IMMEDIATE").execute(connection);
+    }
+
+    @Override
+    public void stream(PreparedStatement statement, int fetchSize) throws SQLException {
+        // Outside a transaction the driver ignores the fetch size.
+        statement.getConnection().setAutoCommit(false);
+        statement.setFetchSize(fetchSize);
+    }
+
+    @Override
+    public String quote(String identifier) {
+        return '"' + identifier.replace("\"", "\"\"") + '"';
+    }
+
+    @Override
+    public String selected(Field field) {
+        return "t." + field.sql();
+    }
+
+    @Override
+    public void addValue(Sql sql, Field field, @Nullable Object value) {
+        sql.add("?::" + field.column().cast(), textOf(value));
+    }
+
+    @Override
+    public int rowsPerStatement() {
+        return Integer.MAX_VALUE;
+    }
+
+    @Override
+    public Sql find(String table, List<Field> by, List<Values> rows, List<Field> selected) {
+        Sql sql = new Sql("SELECT v.place");
+        selected.forEach(field -> sql.add(", " + selected(field)));
+        addRows(sql.add(" FROM "), by, List.of(), rows);
+        return sql.add(" JOIN " + table + " t ON " + matching(by));
+    }
+
+    @Override
+    public Sql lock(String table, List<Field> key, List<Values> rows) {
+        String order = key.stream().map(this::selected).collect(joining(", "));
+        return find(table, key, rows, List.of())
+                .add(" ORDER BY " + order + " FOR NO KEY UPDATE OF t");
+    }
+
+    @Override
+    public Sql delete(String table, List<Field> key, List<Values> rows) {
+        Sql sql = new Sql("DELETE FROM " + table + " t USING ");
+        return addRows(sql, key, List.of(), rows).add(" WHERE " + matching(key));
+    }
+
+    @Override
+    public Sql update(String table, List<Field> key, List<Field> fields, List<Values> rows) {
+        List<Field> optional =
+                fields.stream().filter(f -> !rows.stream().allMatch(row -> row.sets(f))).toList();
+        String assignments =
+                fields.stream()
+                        .map(f -> f.sql() + " = " + (optional.contains(f) ? ifSet(f) : given(f)))
+                        .collect(joining(", "));
+        Sql sql = new Sql("UPDATE " + table + " t SET " + assignments + " FROM ");
+        List<Field> sent = Stream.concat(key.stream(), fields.stream()).toList();
+        return addRows(sql, sent, optional, rows).add(" WHERE " + matching(key));
+    }
+
+    @Override
+    public Failure classify(SQLException error) {
+        String state = String.valueOf(error.getSQLState());
+        if (state.equals("23505")) {
+            return Failure.DUPLICATE;
+        } else if (REFUSALS.stream().anyMatch(state::startsWith)) {
+            return Failure.REFUSAL;
+        }
+        return PASSING.stream().anyMatch(state::startsWith) ? Failure.PASSING : Failure.FATAL;
+    }
+
+    /** Adds the rows as the table {@code v}, with a flag for each optional field. */
+    private static Sql addRows(Sql sql, List<Field> sent, List<Field> optional, List<Values> rows) {
+        List<String> names = new ArrayList<>();
+        sql.add("unnest(");
+        for (Field field : sent) {
+            boolean mayLack = optional.contains(field);
+            @Nullable String[] column = new String[rows.size()];
+            boolean[] flags = new boolean[rows.size()];
+            for (int i = 0; i < column.length; i++) {
+                flags[i] = !mayLack || rows.get(i).sets(field);
+                column[i] = flags[i] ? textOf(rows.get(i).of(field)) : null;
+            }
+            sql.add(names.isEmpty() ? "?::text[]" : ", ?::text[]", column);
+            names.add("c" + field.position());
+            if (mayLack) {
+                sql.add(", ?::boolean[]", flags);
+                names.add("set" + field.position());
+            }
+        }
+        return sql.add(") WITH ORDINALITY v(" + String.join(", ", names) + ", place)");
+    }
+
+    private String matching(List<Field> fields) {
+        return fields.stream().map(f -> selected(f) + " = " + given(f)).collect(joining(" AND "));
+    }
+
+    private static String given(Field field) {
+        return "v.c" + field.position() + "::" + field.column().cast();
+    }
+
+    private String ifSet(Field field) {
+        return String.format(
+                "CASE WHEN v.set%s THEN %s ELSE %s END",
+                field.position(), given(field), selected(field));
+    }
+
+    /** The value as its type's input function reads it. */
+    private static @Nullable String textOf(@Nullable Object value) {
+        if (value instanceof byte[] bytes) {
+            return "\\x" + HexFormat.of().formatHex(bytes);
+        } else if (value instanceof List<?> elements) {
+            return elements.stream()
+                    .map(PostgresDialect::elementOf)
+                    .collect(joining(",", "{", "}"));
+        }
+        return value == null ? null : value.toString();
+    }
+
+    private static String elementOf(@Nullable Object value) {
+        String text = textOf(value);
+        if (text == null) {
+            return "NULL";
+        }
+        return value instanceof List
+                ? text
+                : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    }
+}

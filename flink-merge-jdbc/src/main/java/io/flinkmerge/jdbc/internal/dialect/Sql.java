@@ -1,0 +1,65 @@
+package io.flinkmerge.jdbc.internal.dialect;
+
+import org.jspecify.annotations.Nullable;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The text of a statement, and its parameters. No value ever becomes part of the text. */
+public final class Sql {
+
+    /** Takes one row of a result. */
+    public interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private final StringBuilder text = new StringBuilder();
+    private final List<@Nullable Object> parameters = new ArrayList<>();
+
+    public Sql(String start, @Nullable Object... values) {
+        text.append(start);
+        parameters.addAll(Arrays.asList(values));
+    }
+
+    public Sql add(String more) {
+        text.append(more);
+        return this;
+    }
+
+    /** Adds text that has one question mark. */
+    public Sql add(String more, @Nullable Object value) {
+        parameters.add(value);
+        return add(more);
+    }
+
+    /** Returns the number of rows that it met. */
+    public int execute(Connection connection) throws SQLException {
+        try (PreparedStatement statement = prepare(connection)) {
+            return statement.executeUpdate();
+        }
+    }
+
+    public <T> List<T> query(Connection connection, RowReader<T> reader) throws SQLException {
+        try (PreparedStatement statement = prepare(connection);
+                ResultSet result = statement.executeQuery()) {
+            List<T> rows = new ArrayList<>();
+            while (result.next()) {
+                rows.add(reader.read(result));
+            }
+            return rows;
+        }
+    }
+
+    public PreparedStatement prepare(Connection connection) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(text.toString());
+        for (int i = 0; i < parameters.size(); i++) {
+            statement.setObject(i + 1, parameters.get(i));
+        }
+        return statement;
+    }
+}
