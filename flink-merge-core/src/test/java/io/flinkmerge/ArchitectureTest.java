@@ -1,16 +1,20 @@
 package io.flinkmerge;
 
+import org.apache.flink.annotation.Experimental;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
@@ -20,6 +24,22 @@ class ArchitectureTest {
             new ClassFileImporter()
                     .withImportOption(new ImportOption.DoNotIncludeTests())
                     .importPackages("io.flinkmerge");
+
+    /** Marked as internal, but either in the signatures of Flink's public API, or plain checks. */
+    private static final Set<String> STABLE =
+            Set.of(
+                    "StreamRecord",
+                    "WatermarkStatus",
+                    "FunctionInitializationContext",
+                    "FunctionSnapshotContext",
+                    "LogicalTypeChecks",
+                    "Preconditions");
+
+    /**
+     * The classes that convert Flink's table data, and so stand below the package for operators.
+     */
+    private static final String DATA_ADAPTERS =
+            ".*\\.(ExternalValues|ScalarCodecs|NestedCodecs|Variants)(\\$.*)?";
 
     /** A package may use those before it. */
     private static final List<String> PACKAGES =
@@ -38,9 +58,14 @@ class ArchitectureTest {
                             "internal.version",
                             "internal.fold",
                             "internal.state",
+                            "internal.flink",
+                            "internal.store",
                             "internal.output",
+                            "internal.partial",
                             "internal.processor",
+                            "internal.waiting",
                             "internal.loading",
+                            "internal.driver",
                             "internal.topology",
                             "datastream")
                     .map(name -> "io.flinkmerge." + name)
@@ -62,18 +87,39 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheRuntimeKnowsOfStateAndOperators() {
+    void theProcessorAndAllBelowItKnowNoOperator() {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        "..internal.processor", "..internal.topology", "..datastream")
+                        "..internal.flink",
+                        "..internal.driver",
+                        "..internal.topology",
+                        "..datastream")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(
-                        "org.apache.flink.api.common.state..",
-                        "org.apache.flink.runtime..",
-                        "org.apache.flink.streaming..")
+                .resideInAnyPackage("org.apache.flink.runtime..", "org.apache.flink.streaming..")
                 .check(CLASSES);
+    }
+
+    @Test
+    void flinksInternalApiStaysBehindAFewClasses() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..internal.flink")
+                .and()
+                .haveNameNotMatching(DATA_ADAPTERS)
+                .should()
+                .dependOnClassesThat(
+                        describe("are not Flink's public API", ArchitectureTest::isInternal))
+                .check(CLASSES);
+    }
+
+    private static boolean isInternal(JavaClass type) {
+        return type.getPackageName().startsWith("org.apache.flink.")
+                && !STABLE.contains(type.getSimpleName())
+                && (type.isAnnotatedWith(Internal.class)
+                        || type.isAnnotatedWith(Experimental.class)
+                        || type.getPackageName().startsWith("org.apache.flink.runtime"));
     }
 
     @Test

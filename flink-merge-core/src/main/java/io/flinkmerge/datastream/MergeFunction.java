@@ -1,7 +1,8 @@
 package io.flinkmerge.datastream;
 
+import io.flinkmerge.internal.driver.FunctionDriver;
+import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.output.OutputSpec;
-import io.flinkmerge.internal.processor.KeyedMerge;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.CheckedSpec;
@@ -15,8 +16,10 @@ import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.table.factories.DynamicTableFactory.Context;
 import org.apache.flink.util.Collector;
 
+import java.util.Objects;
 import java.util.function.Function;
 
 /**
@@ -48,7 +51,7 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     private final OutputSpec<O> format;
 
     private transient Function<I, Event> encoder;
-    private transient KeyedMerge<O> merge;
+    private transient FunctionDriver<O> merge;
     private transient boolean restored;
 
     MergeFunction(CheckedSpec spec, EventReader<I> reader, OutputSpec<O> format) {
@@ -70,15 +73,14 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     @Override
     public void open(OpenContext context) throws Exception {
         encoder = reader.open(spec, getRuntimeContext().getUserCodeClassLoader());
-        merge = new KeyedMerge<>(spec, format, getRuntimeContext());
-        if (restored || getRuntimeContext().getTaskInfo().getAttemptNumber() > 0) {
-            merge.resumeAfterInterruption();
-        }
+        boolean resumed = restored || getRuntimeContext().getTaskInfo().getAttemptNumber() > 0;
+        merge = new FunctionDriver<>(spec, format, getRuntimeContext(), resumed);
     }
 
     @Override
     public void processElement(I event, Context context, Collector<O> out) throws Exception {
-        merge.onEvent(encoder.apply(event), call(context, out));
+        long timestamp = Objects.requireNonNullElse(context.timestamp(), Tasks.NO_TIMESTAMP);
+        merge.onEvent(encoder.apply(event), timestamp, call(context, out));
     }
 
     @Override
@@ -91,8 +93,8 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
         return format.type();
     }
 
-    private KeyedMerge.Call<O> call(Context context, Collector<O> out) {
-        return new KeyedMerge.Call<>(
+    private FunctionDriver.Call<O> call(Context context, Collector<O> out) {
+        return new FunctionDriver.Call<>(
                 context.timerService(), out, rejection -> context.output(Rejection.TAG, rejection));
     }
 }

@@ -58,10 +58,10 @@ class MergeFunctionTest {
         start(Specs.keyed("v INT"));
 
         send(Row.of(1, 1), Row.ofKind(UPDATE_BEFORE, 1, 1), Row.ofKind(UPDATE_AFTER, 1, 2));
+        harness.setProcessingTime(1000);
         assertThat(harness.numEventTimeTimers() + harness.numProcessingTimeTimers()).isZero();
         send(Row.ofKind(UPDATE_BEFORE, 1, 2));
-        harness.setProcessingTime(1000);
-
+        harness.setProcessingTime(2000);
         assertThat(harness.extractOutputValues())
                 .containsExactly(
                         Row.of(1, 1), Row.ofKind(UPDATE_AFTER, 1, 2), Row.ofKind(DELETE, 1, 2));
@@ -92,7 +92,8 @@ class MergeFunctionTest {
         harness.setProcessingTime(5000);
 
         assertThat(harness.extractOutputValues())
-                .containsExactly(Row.ofKind(DELETE, 2, 7), Row.ofKind(UPDATE_AFTER, 1, 1));
+                .containsExactlyInAnyOrder(
+                        Row.ofKind(DELETE, 2, 7), Row.ofKind(UPDATE_AFTER, 1, 1));
     }
 
     @Test

@@ -2,63 +2,74 @@ package io.flinkmerge.internal.output;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellRowData;
+import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.fold.OutputRows;
 import io.flinkmerge.mode.OutputMode;
 
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.util.Collector;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 
-/** Emits the step from one shown row to the next, in the output's mode. */
-public final class Changelog<T> {
+/** Emits the step from one output row of a key to the next, in the output's mode. */
+public final class Changelog {
 
     private final OutputMode mode;
     private final CellRowData.Shape shape;
-    private final Function<RowData, T> conversion;
-    private boolean restates;
+    private final ObjLongConsumer<RowData> out;
+    private final boolean repeats;
 
-    public Changelog(OutputSpec<T> format, ClassLoader classLoader) {
-        this.mode = format.mode();
-        this.shape = OutputRows.shape(format.columns());
-        this.conversion = format.conversion().open(classLoader);
+    /**
+     * Opens the changelog of a subtask.
+     *
+     * @param out takes each record with its timestamp
+     * @param resumed whether an earlier attempt may have written beyond the state of this one
+     */
+    public <T> Changelog(
+            OutputSpec<T> spec, ClassLoader classLoader, ObjLongConsumer<T> out, boolean resumed) {
+        Function<RowData, T> conversion = spec.conversion().open(classLoader);
+        boolean timestamped = spec.timestamped();
+        this.mode = spec.mode();
+        this.shape = OutputRows.shape(spec.columns());
+        this.out =
+                (row, time) ->
+                        out.accept(conversion.apply(row), timestamped ? time : Tasks.NO_TIMESTAMP);
+        this.repeats = resumed && mode == OutputMode.UPSERT;
     }
 
     /**
-     * Says that an earlier attempt may have written beyond the state that this one starts with. The
-     * replay need not retrace those steps: inputs interleave differently, and other changes cancel
-     * out while they are held back. So an upsert target is from now on told of every change of
-     * state, even one that seems to leave its row as it was.
+     * Whether the target may be ahead of state. A replay need not retrace the failed attempt:
+     * inputs interleave differently, and other changes cancel out while they are held back. So an
+     * upsert target is then told of every change of state, even one that seems to leave its row as
+     * it was.
      */
-    public void resumeAfterInterruption() {
-        restates = mode == OutputMode.UPSERT;
+    public boolean repeats() {
+        return repeats;
     }
 
-    /** Whether the target may hold another row than the one that state says it was shown. */
-    public boolean restates() {
-        return restates;
-    }
-
-    /** Takes what {@link OutputRows} gives. The same twice is emitted only to restate it. */
-    public void emit(@Nullable Cell before, @Nullable Cell after, Collector<T> out) {
+    /** Takes what {@link OutputRows} gives. */
+    public void emit(@Nullable Cell before, @Nullable Cell after, long timestamp) {
         if (after == null) {
             if (before != null && mode != OutputMode.APPEND) {
-                collect(RowKind.DELETE, before, out);
+                collect(RowKind.DELETE, before, timestamp);
             }
         } else if (before == null) {
-            collect(RowKind.INSERT, after, out);
-        } else if (restates || Cell.BYTE_ORDER.compare(before, after) != 0) {
+            collect(RowKind.INSERT, after, timestamp);
+        } else if (repeats || Cell.BYTE_ORDER.compare(before, after) != 0) {
             if (mode == OutputMode.RETRACT) {
-                collect(RowKind.UPDATE_BEFORE, before, out);
+                collect(RowKind.UPDATE_BEFORE, before, timestamp);
             }
-            collect(mode == OutputMode.APPEND ? RowKind.INSERT : RowKind.UPDATE_AFTER, after, out);
+            collect(
+                    mode == OutputMode.APPEND ? RowKind.INSERT : RowKind.UPDATE_AFTER,
+                    after,
+                    timestamp);
         }
     }
 
-    private void collect(RowKind kind, Cell row, Collector<T> out) {
-        out.collect(conversion.apply(new CellRowData(shape, kind, row.bytes())));
+    private void collect(RowKind kind, Cell row, long timestamp) {
+        out.accept(new CellRowData(shape, kind, row.bytes()), timestamp);
     }
 }

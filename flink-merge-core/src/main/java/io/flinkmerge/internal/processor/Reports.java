@@ -13,6 +13,7 @@ import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.rejects.RejectReason;
 import io.flinkmerge.rejects.Rejection;
 
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.types.logical.RowType;
@@ -35,15 +36,15 @@ public final class Reports {
 
     private static final Logger LOG = LoggerFactory.getLogger(Reports.class);
 
-    /** The name of the metric group under the operator's own. */
-    public static final String METRIC_GROUP = "merge";
-
     public static final long WARNING_INTERVAL_MILLIS = 10_000;
 
     private final Counter applied;
     private final Counter unchanged;
     private final Counter rejected;
     private final Counter deletesIgnored;
+    private final Counter rowsInserted;
+    private final Counter rowsUpdated;
+    private final Counter rowsDeleted;
     private final Map<RejectReason, Counter> byReason = new EnumMap<>(RejectReason.class);
     private final Map<RejectReason, Long> nextWarning = new EnumMap<>(RejectReason.class);
     private final KeyText keyText;
@@ -60,6 +61,9 @@ public final class Reports {
         this.unchanged = metrics.counter("eventsUnchanged");
         this.rejected = metrics.counter("eventsRejected");
         this.deletesIgnored = metrics.counter("deletesIgnored");
+        this.rowsInserted = metrics.counter("rowsInserted");
+        this.rowsUpdated = metrics.counter("rowsUpdated");
+        this.rowsDeleted = metrics.counter("rowsDeleted");
         for (RejectReason reason : RejectReason.values()) {
             byReason.put(reason, metrics.addGroup("reason", reason.name()).counter("events"));
         }
@@ -69,19 +73,34 @@ public final class Reports {
         this.rejects = rejects;
     }
 
-    public void record(Event event, FoldResult result) {
-        Counter counter =
-                switch (result.outcome()) {
-                    case APPLIED -> applied;
-                    case REJECTED -> rejected;
-                    case UNCHANGED, SKIPPED, UNMATCHED, DELETE_IGNORED -> unchanged;
-                };
-        counter.inc();
+    /** The group of all the merge's metrics. */
+    public static MetricGroup metricGroup(RuntimeContext context) {
+        return context.getMetricGroup().addGroup("merge");
+    }
+
+    void record(Event event, FoldResult result) {
+        counterOf(result.outcome()).inc();
         if (result.outcome() == Outcome.DELETE_IGNORED) {
             deletesIgnored.inc();
         }
-        if (!result.problems().isEmpty()) {
-            report(event, result);
+        report(event, result);
+    }
+
+    /** Counts an event as the result says, in place of how it was counted. */
+    void recount(Event event, Outcome counted, FoldResult result) {
+        counterOf(counted).dec();
+        record(event, result);
+    }
+
+    /** Counts the step from one output row to the next. */
+    void countRow(@Nullable Cell before, @Nullable Cell after) {
+        if (before == null || after == null) {
+            if (before != null || after != null) {
+                (before == null ? rowsInserted : rowsDeleted).inc();
+            }
+        } else if (before.length() != after.length()
+                || Cell.BYTE_ORDER.compare(before, after) != 0) {
+            rowsUpdated.inc();
         }
     }
 
@@ -91,7 +110,11 @@ public final class Reports {
     }
 
     /** Reports the problems of a result without counting an event. */
-    public void report(Event event, FoldResult result) {
+    void report(Event event, FoldResult result) {
+        if (result.problems().isEmpty()) {
+            return;
+        }
+
         long now = clock.getAsLong();
         result.problems().forEach(problem -> countAndWarn(event.key(), problem, now));
         if (rejects == null) {
@@ -110,6 +133,14 @@ public final class Reports {
                             wasApplied,
                             Instant.ofEpochMilli(now)));
         }
+    }
+
+    private Counter counterOf(Outcome outcome) {
+        return switch (outcome) {
+            case APPLIED -> applied;
+            case REJECTED -> rejected;
+            case UNCHANGED, SKIPPED, UNMATCHED, DELETE_IGNORED -> unchanged;
+        };
     }
 
     private void countAndWarn(Key key, Problem problem, long now) {

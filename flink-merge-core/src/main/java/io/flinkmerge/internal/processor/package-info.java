@@ -1,4 +1,4 @@
-/** What the operators and the function share: state, output, metrics and reports. */
+/** What happens to one event of one key, whichever driver runs it. */
 @NullMarked
 package io.flinkmerge.internal.processor;
 

@@ -1,5 +1,8 @@
 package io.flinkmerge.internal.topology;
 
+import io.flinkmerge.internal.driver.BatchOrder;
+import io.flinkmerge.internal.driver.MergePlan;
+import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.CheckedSpec;
@@ -14,6 +17,7 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.OptionalLong;
 import java.util.function.Function;
 
 /** Turns one input's records into events, chained to whatever produces them. */
@@ -22,15 +26,13 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
 
     private static final long serialVersionUID = 1L;
 
-    /** In a batch sort, preloaded rows take the timestamps below this one and events the rest. */
-    private static final long FIRST_EVENT_TIMESTAMP = Long.MIN_VALUE / 2;
-
     /** What the input holds. */
     enum Content {
         EVENTS,
         PRELOAD
     }
 
+    private final MergePlan<?> plan;
     private final CheckedSpec spec;
     private final EventReader<T> reader;
     private final Content content;
@@ -47,11 +49,12 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
      * @param partitionedBy the key by which the input is partitioned already, if it is
      */
     EncodeOperator(
-            CheckedSpec spec,
+            MergePlan<?> plan,
             EventReader<T> reader,
             Content content,
             @Nullable KeySelector<T, ?> partitionedBy) {
-        this.spec = spec;
+        this.plan = plan;
+        this.spec = plan.spec();
         this.reader = reader;
         this.content = content;
         this.partitionedBy = partitionedBy;
@@ -61,7 +64,10 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
     public void open() throws Exception {
         super.open();
         encoder = reader.open(spec, getUserCodeClassloader());
-        batch = MergeOperatorFactory.isBatch(getContainingTask());
+        batch = Tasks.isBatch(this);
+        if (batch && content == Content.PRELOAD) {
+            plan.restartGuard(getRuntimeContext(), OptionalLong.empty()).checkRestart();
+        }
     }
 
     @Override
@@ -102,16 +108,14 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
         }
     }
 
-    /** Flink's batch sort orders a key's records by timestamp alone, and is not stable. */
     private StreamRecord<Event> inSortOrder(Event event) {
         sequence++;
         if (content == Content.PRELOAD) {
-            return new StreamRecord<>(event, Long.MIN_VALUE + sequence);
+            return new StreamRecord<>(event, BatchOrder.ofLoadedRow(sequence));
         }
-        if (spec.ordering() == Ordering.ARRIVAL) {
+        if (spec.ordering() != Ordering.WATERMARK) {
             return new StreamRecord<>(event, sequence);
         }
-        return new StreamRecord<>(
-                event.withSequence(sequence), Math.max(event.time(), FIRST_EVENT_TIMESTAMP));
+        return new StreamRecord<>(event.withSequence(sequence), BatchOrder.ofEventAt(event.time()));
     }
 }

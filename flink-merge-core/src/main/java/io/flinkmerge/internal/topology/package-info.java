@@ -1,4 +1,4 @@
-/** The merge as Flink operators, and the part of a job that they make up. */
+/** The merge's part of a job graph. */
 @NullMarked
 package io.flinkmerge.internal.topology;
 

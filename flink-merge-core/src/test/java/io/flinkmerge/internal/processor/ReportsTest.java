@@ -1,8 +1,8 @@
 package io.flinkmerge.internal.processor;
 
 import io.flinkmerge.internal.fold.Fold;
+import io.flinkmerge.internal.fold.FoldResult;
 import io.flinkmerge.internal.row.Event;
-import io.flinkmerge.internal.row.StoredRow;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.rejects.Rejection;
@@ -36,8 +36,9 @@ class ReportsTest {
     private final List<Rejection> rejections = new ArrayList<>();
     private final AtomicLong clock = new AtomicLong();
     private Function<Row, Event> encoder;
-    private RowUpdater updater;
-    private StoredRow stored;
+    private Fold fold;
+    private Reports reports;
+    private byte[] stored;
 
     @BeforeEach
     void start() throws Exception {
@@ -49,10 +50,9 @@ class ReportsTest {
                         .onDelete(DeleteMode.IGNORE)
                         .build()
                         .checked();
-        Fold fold = new Fold(spec, new FunctionContext(null, getClass().getClassLoader(), null));
-        Reports reports = new Reports(spec, metrics.getMetricGroup(), clock::get, rejections::add);
+        fold = new Fold(spec, new FunctionContext(null, getClass().getClassLoader(), null));
+        reports = new Reports(spec, metrics.getMetricGroup(), clock::get, rejections::add);
         encoder = Specs.encoder(spec);
-        updater = new RowUpdater(spec, fold, reports, clock::get);
     }
 
     @Test
@@ -93,8 +93,10 @@ class ReportsTest {
     }
 
     private void apply(Row event) {
-        RowUpdater.Update update = updater.apply(stored, encoder.apply(event));
-        stored = update.write() ? update.row() : stored;
+        Event encoded = encoder.apply(event);
+        FoldResult result = fold.apply(stored, encoded);
+        reports.record(encoded, result);
+        stored = result.row();
     }
 
     private long count(String... name) {

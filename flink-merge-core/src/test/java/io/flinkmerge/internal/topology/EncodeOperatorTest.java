@@ -1,10 +1,13 @@
 package io.flinkmerge.internal.topology;
 
+import io.flinkmerge.internal.driver.MergePlan;
+import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.EventSerializer;
 import io.flinkmerge.mode.Ordering;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -31,7 +34,14 @@ class EncodeOperatorTest {
     void aSubtaskThatEndsIsIdleUnlessItsEventsGoOn() throws Exception {
         EncodeOperator<RowData> operator =
                 new EncodeOperator<>(
-                        spec, EventReader.ofRowData(null), EncodeOperator.Content.EVENTS, null);
+                        new MergePlan<>(
+                                spec,
+                                OutputSpec.forTable(
+                                        OutputMode.UPSERT, spec.columns(), spec.schema(), false),
+                                MergePlan.Preload.NONE),
+                        EventReader.ofRowData(null),
+                        EncodeOperator.Content.EVENTS,
+                        null);
         try (var harness = new OneInputStreamOperatorTestHarness<>(operator)) {
             harness.setup(new EventSerializer(new EventLayout(spec).layout()));
             harness.open();

@@ -1,0 +1,374 @@
+package io.flinkmerge.internal.driver;
+
+import io.flinkmerge.internal.flink.Driver;
+import io.flinkmerge.internal.flink.KeyQueue;
+import io.flinkmerge.internal.flink.KeyedBackend;
+import io.flinkmerge.internal.flink.Subtask;
+import io.flinkmerge.internal.loading.PreloadGate;
+import io.flinkmerge.internal.loading.RestartGuard;
+import io.flinkmerge.internal.output.DeferredOutput;
+import io.flinkmerge.internal.output.HeldChange;
+import io.flinkmerge.internal.output.HeldOutput;
+import io.flinkmerge.internal.processor.Expiry;
+import io.flinkmerge.internal.processor.KeyProcessor;
+import io.flinkmerge.internal.processor.ProcessorContext;
+import io.flinkmerge.internal.processor.Reports;
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.row.StoredRow;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.state.StoredRowSerializer;
+import io.flinkmerge.internal.store.EventBatcher;
+import io.flinkmerge.internal.store.HeapBudget;
+import io.flinkmerge.internal.store.RowHandle;
+import io.flinkmerge.internal.store.RowStore;
+import io.flinkmerge.internal.waiting.InputWatermarks;
+import io.flinkmerge.internal.waiting.Pacer;
+import io.flinkmerge.internal.waiting.RecordTimestamps;
+import io.flinkmerge.internal.waiting.WaitingEvents;
+import io.flinkmerge.mode.Ordering;
+
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.metrics.MetricGroup;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+
+/**
+ * Runs the processor in the streaming operator.
+ *
+ * <ol>
+ *   <li>An event waits if the preload is unfinished, or if the watermark or a backlog is ahead.
+ *   <li>It is processed with its key's row, which is cached or in state.
+ *   <li>A change that is held back stays on the heap, and goes to state if it must outlast a
+ *       checkpoint.
+ * </ol>
+ *
+ * <p>The watermark follows the events through each of these stages.
+ */
+final class StreamingDriver implements Driver, ProcessorContext {
+
+    private static final Logger LOG = LoggerFactory.getLogger(StreamingDriver.class);
+
+    /** However small the cache, this many bytes of events may wait for the preload's checkpoint. */
+    private static final long MIN_WAITING_BYTES = 1 << 20;
+
+    /** Held output may take this part of a checkpoint's timeout to leave. The rest is deferred. */
+    private static final int FLUSH_SHARE_OF_TIMEOUT = 4;
+
+    private final Subtask<?> subtask;
+    private final KeyProcessor processor;
+    private final RowStore rows;
+    private final HeapBudget budget;
+    private final EventBatcher batcher;
+    private final InputWatermarks watermarks;
+    private final WaitingEvents waiting;
+    private final HeldOutput held;
+    private final DeferredOutput deferred;
+    private final KeyQueue timers;
+    private final RestartGuard guard;
+    private final PreloadGate gate;
+    private final Pacer pacer;
+    private final boolean ordersByWatermark;
+    private final boolean timestamped;
+    private final long maxWaitingBytes;
+    private final long flushTimeout;
+
+    /** Whether events are folded although the gate is closed, as they would not fit the cache. */
+    private boolean foldsEarly;
+
+    /** Whether waiting events may be due, so that newer ones must queue behind them. */
+    private boolean isBehind = true;
+
+    /** The watermark up to which all events have left {@link #waiting}. */
+    private long releasedWatermark = Long.MIN_VALUE;
+
+    private boolean ended;
+
+    <T> StreamingDriver(MergePlan<T> plan, Subtask<T> subtask) throws Exception {
+        CheckedSpec spec = plan.spec;
+        KeyedBackend backend = subtask.backend();
+        MetricGroup metrics = Reports.metricGroup(subtask.context());
+        boolean restored = plan.partitioning.claim(backend);
+        boolean resumed = restored || subtask.context().getTaskInfo().getAttemptNumber() > 0;
+        long cacheSize = spec.cacheSize().getBytes();
+        Expiry expiry = Expiry.of(spec);
+        this.subtask = subtask;
+        this.ordersByWatermark = spec.ordering() == Ordering.WATERMARK;
+        this.timestamped = plan.output.timestamped();
+        this.maxWaitingBytes = Math.max(cacheSize / 2, MIN_WAITING_BYTES);
+        this.flushTimeout =
+                subtask.jobConfiguration()
+                                .get(CheckpointingOptions.CHECKPOINTING_TIMEOUT)
+                                .toMillis()
+                        / FLUSH_SHARE_OF_TIMEOUT;
+        this.processor = plan.openProcessor(subtask, expiry, resumed, this, this::replace);
+        StoredRowSerializer serializer = processor.serializer();
+        this.rows = RowStore.open(backend, expiry.rowState(serializer, 0), serializer, cacheSize);
+        this.budget = new HeapBudget(rows, cacheSize);
+        this.batcher = new EventBatcher(rows, backend, budget, subtask.time(), this::process);
+        this.watermarks = new InputWatermarks(plan.eventInputs());
+        this.waiting = new WaitingEvents(spec, backend, budget);
+        this.deferred = new DeferredOutput(backend, serializer);
+        this.held = new HeldOutput(budget, this::emit);
+        this.timers = backend.queue("timers");
+        this.guard = plan.restartGuard(subtask.context(), subtask.restoredFrom());
+        this.gate = new PreloadGate(spec, subtask, guard, metrics);
+        this.pacer = new Pacer(subtask, this::passWatermark);
+        guard.checkRestart();
+        gate.start(plan.preloads(), restored);
+        if (restored) {
+            waiting.restore();
+        }
+        pacer.add(this::releaseDeferred);
+        pacer.add(this::releaseWaiting);
+        pacer.add(this::fireTimer);
+        pacer.add(() -> held.releaseOne(ended ? Long.MAX_VALUE : now()));
+        metrics.gauge("eventsWaiting", waiting::count);
+        metrics.gauge("rowsDeferred", deferred::count);
+        metrics.gauge("watermarkLag", this::watermarkLag);
+        // What was restored must not depend on further input to be released.
+        pacer.wakeAt(now());
+        scheduleWatch(0, false);
+    }
+
+    @Override
+    public void onEvent(Event event, long timestamp) throws Exception {
+        if (isFlowing() && event.time() <= releasedTime() && !(isBehind && waiting.count() > 0)) {
+            batcher.add(event, timestamp);
+        } else {
+            waiting.add(inItsTurn(timestamped ? RecordTimestamps.attach(event, timestamp) : event));
+            if (!isFlowing() && gate.isLoaded() && waiting.bytes() > maxWaitingBytes) {
+                foldsEarly = true;
+                advance();
+            }
+        }
+        pacer.onRecord();
+    }
+
+    @Override
+    public void onPreloadedRow(Event row) throws IOException {
+        if (gate.admits(row.key())) {
+            rows.put(row.key(), processor.initialRow(row));
+        }
+    }
+
+    @Override
+    public void onPreloadEnded() throws Exception {
+        gate.scanEnded();
+        foldsEarly = waiting.bytes() > maxWaitingBytes;
+        advance();
+    }
+
+    @Override
+    public void onWatermark(int input, long watermark) throws Exception {
+        watermarks.advance(input, watermark);
+        advance();
+    }
+
+    @Override
+    public void onIdleness(int input, boolean idle) throws Exception {
+        watermarks.setIdle(input, idle);
+        advance();
+    }
+
+    @Override
+    public void onAllInputEnded() throws Exception {
+        gate.openEarly();
+        batcher.flush();
+        while (releaseWaiting()) {
+            Pacer.checkCancelled();
+        }
+        ended = true;
+        pacer.drain();
+        processor.finish();
+    }
+
+    @Override
+    public void beforeBarrier() throws Exception {
+        batcher.flush();
+        long deadline = now() + flushTimeout;
+        for (HeldChange change = held.oldest(); change != null; change = held.oldest()) {
+            if (now() > deadline) {
+                deferred.defer(change.key, DeferredOutput.ANY_TIME);
+            }
+            held.release(change);
+        }
+        processor.flush();
+        passWatermark();
+    }
+
+    @Override
+    public void onSnapshot(long id, Snapshot kind) throws Exception {
+        guard.checkpointStarted(id);
+        gate.snapshot(id, kind);
+        waiting.snapshot();
+        rows.flush();
+        budget.rebalance();
+    }
+
+    @Override
+    public void onCheckpointComplete(long id) throws Exception {
+        if (gate.opensWith(id)) {
+            advance();
+        }
+    }
+
+    @Override
+    public void close() {
+        processor.close();
+    }
+
+    @Override
+    public long now() {
+        return subtask.time().getCurrentProcessingTime();
+    }
+
+    @Override
+    public void setTimer(Key key, long time) {
+        timers.add(key, time);
+        pacer.wakeAt(time);
+    }
+
+    @Override
+    public boolean holdsBack(Key key) throws IOException {
+        return !gate.isOpen() || deferred.defers(key);
+    }
+
+    @Override
+    public @Nullable HeldChange held(RowHandle row) {
+        return held.get(row.key());
+    }
+
+    @Override
+    public void hold(HeldChange change) throws IOException {
+        pacer.wakeAt(change.due());
+        held.hold(change);
+    }
+
+    @Override
+    public void release(HeldChange change) throws IOException {
+        held.release(change);
+    }
+
+    private void process(Event event, long timestamp) throws IOException {
+        processor.process(rows.read(event.key()), event, timestamp);
+    }
+
+    private void replace(Key key, @Nullable StoredRow row) throws IOException {
+        rows.put(key, row);
+    }
+
+    private void emit(HeldChange change) throws IOException {
+        if (!gate.isOpen()) {
+            deferred.defer(change.key, DeferredOutput.ANY_TIME);
+        }
+        if (!deferred.keeps(change)) {
+            processor.emit(change);
+        }
+    }
+
+    /** Starts on whatever a watermark or the gate has made due. */
+    private void advance() throws Exception {
+        batcher.flush();
+        isBehind = true;
+        pacer.step();
+    }
+
+    private boolean releaseWaiting() throws Exception {
+        if (!isFlowing()) {
+            return false;
+        }
+        Event event = waiting.poll(releasedTime());
+        isBehind = event != null;
+        if (event == null) {
+            releasedWatermark = watermarks.combined();
+            return false;
+        }
+        process(event, RecordTimestamps.of(event));
+        return true;
+    }
+
+    private boolean releaseDeferred() throws Exception {
+        HeldChange change = gate.isOpen() ? deferred.releaseOne(Long.MAX_VALUE) : null;
+        if (change != null) {
+            processor.emit(change);
+        }
+        return change != null;
+    }
+
+    private boolean fireTimer() throws Exception {
+        KeyQueue.Entry timer = isFlowing() ? timers.poll(ended ? Long.MAX_VALUE : now()) : null;
+        if (timer != null) {
+            batcher.flush();
+            processor.onTimer(rows.read(timer.key()), timer.time());
+        }
+        return timer != null;
+    }
+
+    private void passWatermark() {
+        if (gate.isOpen()) {
+            long watermark = deferred.pass(held.pass(releasedWatermark));
+            if (!watermarks.isIdle()) {
+                subtask.setIdle(false);
+            }
+            subtask.emitWatermark(watermark);
+            if (watermarks.isIdle() && watermark == watermarks.combined()) {
+                subtask.setIdle(true);
+            }
+        }
+        pacer.wakeAt(held.nextDue());
+    }
+
+    private boolean isFlowing() {
+        return gate.isOpen() || foldsEarly;
+    }
+
+    private long releasedTime() {
+        return ordersByWatermark ? watermarks.combined() : Long.MAX_VALUE;
+    }
+
+    /** A late event goes behind all those that the watermark has released before it came. */
+    private Event inItsTurn(Event event) {
+        long watermark = watermarks.combined();
+        return ordersByWatermark && isFlowing() && event.time() < watermark
+                ? new Event(
+                        event.key(),
+                        event.kind(),
+                        watermark,
+                        event.sequence(),
+                        event.layout(),
+                        event.cells())
+                : event;
+    }
+
+    /** Runs now and then, to say why nothing comes out. */
+    private void watch(long lastWatermark, boolean wereWaiting) {
+        gate.logProgress();
+        boolean areWaiting = gate.isOpen() && !isBehind && waiting.count() > 0;
+        if (wereWaiting && areWaiting && watermarks.combined() == lastWatermark) {
+            LOG.warn(
+                    "{} events wait for a watermark, and none has come for {} s. Every input needs a"
+                            + " WATERMARK, and one that can fall silent an idle timeout"
+                            + " ('table.exec.source.idle-timeout').",
+                    waiting.count(),
+                    Reports.WARNING_INTERVAL_MILLIS / 1000);
+        }
+        scheduleWatch(Reports.WARNING_INTERVAL_MILLIS, areWaiting);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
+    private void scheduleWatch(long delay, boolean areWaiting) {
+        long watermark = watermarks.combined();
+        subtask.time().registerTimer(now() + delay, due -> watch(watermark, areWaiting));
+    }
+
+    /** Milliseconds behind the clock; -1 until there is a watermark. */
+    private long watermarkLag() {
+        long watermark = watermarks.combined();
+        return watermark == Long.MIN_VALUE ? -1 : Math.max(0, now() - watermark);
+    }
+}

@@ -1,0 +1,72 @@
+package io.flinkmerge.internal.loading;
+
+import io.flinkmerge.internal.flink.Tasks;
+import io.flinkmerge.internal.spec.CheckedSpec;
+
+import org.apache.flink.api.common.functions.RuntimeContext;
+
+import java.io.IOException;
+import java.util.OptionalLong;
+
+/**
+ * Fails a restart that would read the job's own output back from the target, and so apply events
+ * twice. That can happen only where the merge has had to write before a checkpoint held what it
+ * read: in batch mode, without checkpoints, and at the end of input.
+ */
+public final class RestartGuard {
+
+    private static final long NO_CHECKPOINT = 0;
+
+    private final RuntimeContext context;
+    private final String name;
+    private final boolean guards;
+    private final boolean looksUp;
+    private long lastCheckpoint;
+    private long reported = Long.MIN_VALUE;
+
+    /**
+     * Opens the guard of a task.
+     *
+     * @param mergeId the same for all the tasks of one merge
+     * @param readsTarget whether the merge preloads or looks up the rows that it writes
+     */
+    public RestartGuard(
+            CheckedSpec spec,
+            RuntimeContext context,
+            String mergeId,
+            boolean readsTarget,
+            OptionalLong restoredFrom) {
+        this.context = context;
+        this.name = "flink-merge:early-writes:" + mergeId;
+        this.guards = readsTarget && !spec.isSafeToReplay();
+        this.looksUp = spec.looksUp();
+        this.lastCheckpoint = restoredFrom.orElse(NO_CHECKPOINT);
+    }
+
+    /** To be called by a task that is about to read the target. */
+    public void checkRestart() throws IOException {
+        if (guards
+                && context.getTaskInfo().getAttemptNumber() > 0
+                && Tasks.raiseJobWide(context, name, Long.MIN_VALUE) >= lastCheckpoint) {
+            throw Tasks.fatal(
+                    String.format(
+                            "The job failed after it had begun to write, and no checkpoint holds its %s."
+                                    + " A restart would read its own output back and apply events twice."
+                                    + " The target holds a part of this run: restore the target before you"
+                                    + " run the job again, or write to one that commits all or nothing.",
+                            looksUp ? "lookups, which take the place of the preload" : "preload"));
+        }
+    }
+
+    public void checkpointStarted(long id) {
+        lastCheckpoint = id;
+    }
+
+    /** To be called before writing a row that was read, if no checkpoint holds the reading. */
+    public void beforeEarlyWrite() throws IOException {
+        if (guards && reported < lastCheckpoint) {
+            reported = lastCheckpoint;
+            Tasks.raiseJobWide(context, name, lastCheckpoint);
+        }
+    }
+}

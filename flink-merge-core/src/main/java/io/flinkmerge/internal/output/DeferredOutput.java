@@ -1,0 +1,167 @@
+package io.flinkmerge.internal.output;
+
+import io.flinkmerge.internal.flink.KeyQueue;
+import io.flinkmerge.internal.flink.KeyedBackend;
+import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.row.StoredRow;
+import io.flinkmerge.internal.state.StoredRowSerializer;
+
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.types.Row;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Changes that are held back in state, across checkpoints. A key's output is deferred while the
+ * target must stay as it was read: until a checkpoint holds the preload or the key's lookup, a
+ * restart would read the target again, and must not find the job's own output there.
+ */
+public final class DeferredOutput {
+
+    /** The time of a key that waits for no particular checkpoint. */
+    public static final long ANY_TIME = Long.MIN_VALUE;
+
+    private static final String STATE = "deferred-changes";
+
+    /** The fields of the state. The timestamp is NULL until there is a change. */
+    private static final int BEFORE = 0;
+
+    private static final int AFTER = 1;
+    private static final int TIMESTAMP = 2;
+
+    private static final int FILTER_SIZE = 1 << 22;
+
+    /** The watermark that was ahead of the keys deferred up to a time. */
+    private record Mark(long time, long watermark) {}
+
+    private final KeyedBackend backend;
+    private final StoredRowSerializer serializer;
+    private final ValueState<@Nullable Row> changes;
+    private final KeyQueue queue;
+    private final Deque<Mark> marks = new ArrayDeque<>();
+
+    /** Counts the deferred keys by hash, so that most others need no read to be told apart. */
+    private byte[] filter = {};
+
+    private long count;
+    private long watermark = Long.MIN_VALUE;
+
+    public DeferredOutput(KeyedBackend backend, StoredRowSerializer serializer) throws Exception {
+        this.backend = backend;
+        this.serializer = serializer;
+        this.changes =
+                backend.rowState(
+                        STATE,
+                        serializer,
+                        serializer,
+                        backend.context().createSerializer(Types.LONG));
+        this.queue = backend.queue("deferred");
+        backend.forEachKey(STATE, key -> note(key, ANY_TIME));
+    }
+
+    /** How many keys are deferred. */
+    public long count() {
+        return count;
+    }
+
+    public boolean defers(Key key) throws IOException {
+        return read(key) != null;
+    }
+
+    /** Holds the key's changes back from now on, until a release reaches the given time. */
+    public void defer(Key key, long time) throws IOException {
+        if (!defers(key)) {
+            queue.add(key, time);
+            changes.update(new Row(TIMESTAMP + 1));
+            note(key, time);
+        }
+    }
+
+    /** Keeps the change if its key is deferred, and says whether it is. */
+    public boolean keeps(HeldChange change) throws IOException {
+        Row kept = read(change.key);
+        if (kept != null) {
+            // A row that came and went must still be deleted, in case it was ever written.
+            boolean isFirst = kept.getField(TIMESTAMP) == null;
+            boolean cameAndWent = kept.getField(BEFORE) == null && change.after == null;
+            Object before = isFirst || cameAndWent ? stored(change.before) : kept.getField(BEFORE);
+            changes.update(Row.of(before, stored(change.after), change.timestamp));
+        }
+        return kept != null;
+    }
+
+    /** Ends the deferral of one key whose time is up to the given one; null if there is none. */
+    public @Nullable HeldChange releaseOne(long time) throws Exception {
+        KeyQueue.Entry entry = count == 0 ? null : queue.poll(time);
+        if (entry == null) {
+            while (!marks.isEmpty() && marks.getFirst().time() <= time) {
+                marks.removeFirst();
+            }
+            return null;
+        }
+        Row kept = requireNonNull(read(entry.key()));
+        changes.clear();
+        count--;
+        addToFilter(entry.key(), -1);
+        HeldChange change = new HeldChange(entry.key(), cells(kept.getFieldAs(BEFORE)), time);
+        change.after = cells(kept.getFieldAs(AFTER));
+        if (kept.getField(TIMESTAMP) instanceof Long timestamp) {
+            change.timestamp = timestamp;
+        }
+        return change;
+    }
+
+    /** Takes a watermark, and returns the latest one that has no deferred key ahead of it. */
+    public long pass(long next) {
+        watermark = next;
+        return marks.isEmpty() ? next : marks.getFirst().watermark();
+    }
+
+    private @Nullable Row read(Key key) throws IOException {
+        if (count == 0 || filter[placeOf(key)] == 0) {
+            return null;
+        }
+        backend.select(key);
+        return changes.value();
+    }
+
+    private void note(Key key, long time) {
+        if (filter.length == 0) {
+            filter = new byte[FILTER_SIZE];
+        }
+        count++;
+        addToFilter(key, 1);
+        if (!marks.isEmpty() && marks.getLast().watermark() == watermark) {
+            marks.addLast(new Mark(Math.max(time, marks.removeLast().time()), watermark));
+        } else {
+            marks.addLast(new Mark(time, watermark));
+        }
+    }
+
+    /** A counter that has overflowed stays full. */
+    private void addToFilter(Key key, int keys) {
+        int place = placeOf(key);
+        if (filter[place] != Byte.MAX_VALUE) {
+            filter[place] = (byte) (filter[place] + keys);
+        }
+    }
+
+    private static int placeOf(Key key) {
+        return key.hashCode() & (FILTER_SIZE - 1);
+    }
+
+    private @Nullable StoredRow stored(byte @Nullable [] row) {
+        return row == null ? null : serializer.rowOf(row, StoredRow.UNTIMED);
+    }
+
+    private byte @Nullable [] cells(@Nullable StoredRow row) {
+        return row == null ? null : serializer.cellsOf(row);
+    }
+}

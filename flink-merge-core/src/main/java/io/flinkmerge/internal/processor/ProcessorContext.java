@@ -1,0 +1,34 @@
+package io.flinkmerge.internal.processor;
+
+import io.flinkmerge.internal.output.HeldChange;
+import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.store.RowHandle;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+
+/** The time and the holding of output that a driver supplies to its {@link KeyProcessor}. */
+public interface ProcessorContext {
+
+    /** The processing time. */
+    long now();
+
+    /**
+     * Has {@link KeyProcessor#onTimer} called for the key at a processing time, or when the input
+     * ends if that is sooner. The timer is checkpointed.
+     */
+    void setTimer(Key key, long time) throws IOException;
+
+    /** Whether the key's changes must be held back, whatever they are. */
+    boolean holdsBack(Key key) throws IOException;
+
+    /** The change that is held back for the key, if there is one. */
+    @Nullable HeldChange held(RowHandle row) throws IOException;
+
+    /** Keeps a change that is new or has grown, and has it emitted when it is due. */
+    void hold(HeldChange change) throws IOException;
+
+    /** Ends a hold early, and has the change {@linkplain KeyProcessor#emit emitted}. */
+    void release(HeldChange change) throws IOException;
+}
