@@ -16,10 +16,9 @@ import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * The output of a merge with a {@link PartialTarget}. It gathers each key's changes and writes them
@@ -42,10 +41,13 @@ public final class PartialOutput implements AutoCloseable {
 
     private static final long MAX_BYTES = 16 << 20;
 
-    private final Map<Key, PendingWrite> ready = new LinkedHashMap<>();
+    private final PendingWrites ready = new PendingWrites();
+
+    /** Keys whose change the merge holds back. Without an entry here it is written all the same. */
+    private final PendingWrites held = new PendingWrites();
 
     /** Keys whose {@code -U} waits for its {@code +U}, the oldest first. */
-    private final Map<Key, PendingWrite> retracted = new LinkedHashMap<>();
+    private final PendingWrites retracted = new PendingWrites();
 
     private final PartialWriter writer;
     private final WritePlanner planner;
@@ -54,7 +56,6 @@ public final class PartialOutput implements AutoCloseable {
     private final int batchSize;
     private final long batchDelay;
     private final boolean keepsEvents;
-    private long bytes;
     private boolean timerSet;
 
     /**
@@ -87,17 +88,54 @@ public final class PartialOutput implements AutoCloseable {
      * @param before the stored row that the event was folded into
      */
     public void add(Event event, byte @Nullable [] before, FoldResult result) throws IOException {
-        add(new Step(event, result.outcome(), null), before, result);
+        resume(held.remove(event.key()));
+        PendingWrite write = take(event.key(), before);
+        note(write, new Step(event, result.outcome(), null), result);
+        enqueue(write);
     }
 
-    /** As {@link #add}, for a change whose events are no longer known. */
+    /**
+     * Takes an event whose change the merge holds back, and later gives to {@link #addRow}. As long
+     * as the heap allows, the write is then the same as if it had not been held.
+     */
+    public void addHeld(Event event, byte @Nullable [] before, FoldResult result) {
+        PendingWrite write = held.remove(event.key());
+        if (write == null || !Arrays.equals(write.newest, before)) {
+            write = new PendingWrite(event.key(), before);
+        }
+        note(write, new Step(event, result.outcome(), null), result);
+        if (!write.isEmpty() && held.bytes() + write.size() <= MAX_BYTES) {
+            held.put(write);
+        }
+    }
+
+    /** Takes a change whose hold has ended, or that no event made. */
     public void addRow(Key key, byte @Nullable [] before, byte @Nullable [] after)
             throws IOException {
-        if (before != null || after != null) {
-            FoldResult result = new FoldResult(FoldResult.Outcome.APPLIED, after, List.of());
-            Event change = planner.describe(key, before, after);
-            add(new Step(change, result.outcome(), result), before, result);
+        PendingWrite write = held.remove(key);
+        boolean changes = before != null || after != null;
+        if (write != null) {
+            if (changes && !Arrays.equals(before, write.base)) {
+                write.startWith(changeWithoutEvents(key, before, write.base), before);
+            }
+            resume(write);
+        } else if (changes) {
+            write = take(key, before);
+            Step step = changeWithoutEvents(key, before, after);
+            note(write, step, requireNonNull(step.fixed()));
+            enqueue(write);
         }
+    }
+
+    /**
+     * Undoes what an earlier attempt may have written beyond a restored row. Only then may state
+     * forget the row, and read it from the target again.
+     */
+    public void rewrite(Key key, byte[] row) throws IOException {
+        PendingWrite write = take(key, row);
+        write.keep(changeWithoutEvents(key, row, row));
+        planner.doubtAll(write);
+        enqueue(write);
     }
 
     /** Writes everything. For the time before a checkpoint's barrier. */
@@ -117,26 +155,38 @@ public final class PartialOutput implements AutoCloseable {
         writer.close();
     }
 
-    private void add(Step step, byte @Nullable [] before, FoldResult result) throws IOException {
-        PendingWrite write = take(step.event().key(), before);
+    private Step changeWithoutEvents(Key key, byte @Nullable [] before, byte @Nullable [] after) {
+        FoldResult result = new FoldResult(FoldResult.Outcome.APPLIED, after, List.of());
+        return new Step(planner.describe(key, before, after), result.outcome(), result);
+    }
+
+    private void note(PendingWrite write, Step step, FoldResult result) {
         planner.note(write, step.event(), result);
-        if (write.steps.isEmpty() && write.isEmpty()) {
-            return;
-        }
         if (keepsEvents) {
             write.keep(step);
         }
         write.openRetractions = Math.max(0, write.openRetractions + step.opensRetractions());
+    }
+
+    private void resume(@Nullable PendingWrite write) throws IOException {
+        if (write != null) {
+            PendingWrite earlier = take(write.key, write.base);
+            earlier.superseded = true;
+            write(List.of(earlier));
+            enqueue(write);
+        }
+    }
+
+    private void enqueue(PendingWrite write) throws IOException {
         if (write.openRetractions > 0) {
             write.retractedAt = time.getCurrentProcessingTime();
-            retracted.put(write.key, write);
+            retracted.put(write);
+        } else if (!write.isEmpty()) {
+            ready.put(write);
         } else {
-            ready.put(write.key, write);
+            return;
         }
-        bytes += write.size();
-        if (bytes > MAX_BYTES) {
-            // The -U that has just come must not reach the target as a delete.
-            releaseRetractedUpTo(time.getCurrentProcessingTime() - RETRACTION_GRACE_MILLIS);
+        if (ready.bytes() > MAX_BYTES) {
             writeReady();
         }
         setTimer();
@@ -145,42 +195,26 @@ public final class PartialOutput implements AutoCloseable {
     /** Removes the key's pending write from the buffer, or starts one. */
     private PendingWrite take(Key key, byte @Nullable [] before) throws IOException {
         PendingWrite write = ready.remove(key);
-        if (write == null && !retracted.isEmpty()) {
-            write = retracted.remove(key);
-        }
-        if (write == null) {
-            // Not before a new key comes, so that a batch job writes each key once.
-            if (ready.size() >= batchSize) {
-                writeReady();
-            }
-            return new PendingWrite(key, before);
-        }
-        bytes -= write.size();
-        if (Arrays.equals(write.newest, before)) {
+        write = write == null ? retracted.remove(key) : write;
+        if (write != null && Arrays.equals(write.newest, before)) {
             return write;
+        } else if (write != null) {
+            // The row has expired or was read again, so state does not depend on this write.
+            write.superseded = true;
+            write(List.of(write));
+        } else if (ready.size() >= batchSize) {
+            // Not before a new key comes, so that a batch job writes each key once.
+            writeReady();
         }
-        // The row has expired or was read again, so state does not depend on this write.
-        write.superseded = true;
-        write(List.of(write));
         return new PendingWrite(key, before);
     }
 
-    private void releaseRetractedUpTo(long retractedAt) {
-        for (Iterator<PendingWrite> each = retracted.values().iterator(); each.hasNext(); ) {
-            PendingWrite write = each.next();
-            if (write.retractedAt > retractedAt) {
-                return;
-            }
-            each.remove();
-            ready.put(write.key, write);
-        }
+    private void releaseRetractedUpTo(long latest) {
+        retracted.removeWhile(write -> write.retractedAt <= latest).forEach(ready::put);
     }
 
     private void writeReady() throws IOException {
-        List<PendingWrite> writes = new ArrayList<>(ready.values());
-        ready.clear();
-        writes.forEach(write -> bytes -= write.size());
-        write(writes);
+        write(ready.removeWhile(write -> true));
     }
 
     private void write(List<PendingWrite> writes) throws IOException {
@@ -212,7 +246,7 @@ public final class PartialOutput implements AutoCloseable {
         timerSet = false;
         releaseRetractedUpTo(time.getCurrentProcessingTime() - RETRACTION_GRACE_MILLIS);
         writeReady();
-        if (!retracted.isEmpty()) {
+        if (retracted.size() > 0) {
             setTimer();
         }
     }

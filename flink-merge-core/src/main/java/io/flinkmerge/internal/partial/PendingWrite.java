@@ -36,19 +36,22 @@ final class PendingWrite {
     final Key key;
 
     /** The stored row that the target was last told of. */
-    final byte @Nullable [] base;
+    byte @Nullable [] base;
 
     final List<Step> steps = new ArrayList<>(1);
 
     /** The written columns that the events supplied, since the last delete if there was one. */
     final BitSet supplied = new BitSet();
 
+    /** The columns that an earlier attempt of the job may have written. */
+    final BitSet doubtful = new BitSet();
+
     byte @Nullable [] newest;
 
     /** The cells of the event that deleted the row, which hold its key. */
     byte @Nullable [] deletedBy;
 
-    /** Whether the target may differ from state in the supplied columns, changed or not. */
+    /** Whether the supplied columns are to be written even if the row is as it was. */
     boolean forced;
 
     /** Whether an earlier attempt of the job may have deleted the row. */
@@ -72,9 +75,19 @@ final class PendingWrite {
         stepBytes += OVERHEAD + step.event().cells().length;
     }
 
+    /** Puts a change before all that it holds. */
+    void startWith(Step step, byte @Nullable [] before) {
+        steps.add(0, step);
+        base = before;
+    }
+
     /** Whether its events have left nothing to write. */
     boolean isEmpty() {
-        return newest == base && deletedBy == null && !forced && openRetractions == 0;
+        return newest == base
+                && deletedBy == null
+                && !forced
+                && doubtful.isEmpty()
+                && openRetractions == 0;
     }
 
     /** An estimate of the heap that it holds. */

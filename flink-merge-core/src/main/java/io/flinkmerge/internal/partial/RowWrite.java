@@ -10,8 +10,13 @@ import java.util.BitSet;
  * @param row the key and the merged values
  * @param updated the columns to set in a row that exists, never those of the key
  * @param inserted the columns to set in a new row, beside the key
+ * @param reset the columns to give their defaults in a row that exists
  */
-public record RowWrite(Kind kind, RowData row, BitSet updated, BitSet inserted) {
+public record RowWrite(Kind kind, RowData row, BitSet updated, BitSet inserted, BitSet reset) {
+
+    public RowWrite(Kind kind, RowData row, BitSet updated, BitSet inserted) {
+        this(kind, row, updated, inserted, new BitSet());
+    }
 
     /** What happens to a row that the target has, and to one that it lacks. */
     public enum Kind {

@@ -122,19 +122,33 @@ final class WritePlanner {
                 write.supplied.clear();
             }
         } else if (resumed && (clausesDelete || fold.isDelete(folded))) {
-            write.supplied.or(differing(emptyRow, now.bytes()));
-            write.supplied.or(assignedByAny);
+            write.doubtful.or(differing(emptyRow, now.bytes()));
+            write.doubtful.or(assignedByAny);
             write.mayBeMissing = true;
             write.forced = true;
         } else if (resumed) {
-            write.supplied.or(view.of(stored) == null ? assignedByAny : assignedByUpdate);
+            write.doubtful.or(view.of(stored) == null ? assignedByAny : assignedByUpdate);
             if (spec.clauses().isEmpty() || clausesTakeEvent) {
-                addSupplied(write, folded);
+                write.doubtful.or(suppliedBy(folded));
             }
-            write.forced = true;
-        } else if (accepted && spec.clauses().isEmpty() && !fold.isDelete(folded)) {
-            addSupplied(write, folded);
         }
+        if (now != null && accepted && spec.clauses().isEmpty() && !fold.isDelete(folded)) {
+            BitSet supplied = suppliedBy(folded);
+            write.supplied.or(supplied);
+            // Where state has NULL already, the target may have its default.
+            write.forced |=
+                    supplied.intersects(takesNull) && supplied.intersects(nullsIn(folded.cells()));
+        }
+    }
+
+    /** Has the write name every column in which a replay could not undo an earlier attempt. */
+    void doubtAll(PendingWrite write) {
+        if (view.of(write.newest) == null) {
+            write.deletedBy = write.newest;
+        }
+        boolean ordered =
+                !spec.clauses().isEmpty() || !where(column -> !column.is(Role.VALUE)).isEmpty();
+        write.doubtful.or(where(column -> ordered || !column.strategy().isSafeToReplay()));
     }
 
     /** What brings the target up to date; null if it is. */
@@ -148,12 +162,21 @@ final class WritePlanner {
                     : new RowWrite(Kind.DELETE, rowOf(key.bytes()), NO_COLUMNS, NO_COLUMNS);
         }
         boolean isNew = old == null || write.deletedBy != null;
-        BitSet updated = differing(old == null || isNew ? emptyRow : old.bytes(), now.bytes());
+        BitSet updated = differing((old == null || isNew) ? emptyRow : old.bytes(), now.bytes());
         boolean changed = isNew || !updated.isEmpty();
-        if (!changed && !(write.forced && (write.mayBeMissing || !write.supplied.isEmpty()))) {
+        if (!changed && !write.forced && write.doubtful.isEmpty()) {
             return null;
         }
         updated.or(write.supplied);
+        // Had the failed attempt never run, a column without a value would have its default.
+        BitSet reset = new BitSet();
+        if (!write.doubtful.isEmpty()) {
+            reset.or(write.doubtful);
+            reset.andNot(updated);
+            reset.and(nullsIn(now.bytes()));
+            updated.or(write.doubtful);
+            updated.andNot(reset);
+        }
         BitSet inserted = (BitSet) updated.clone();
         inserted.or(defaulted);
         if (isNew) {
@@ -163,7 +186,7 @@ final class WritePlanner {
         }
         Kind upsert = changed || write.mayBeMissing ? Kind.UPSERT : Kind.UPDATE;
         Kind kind = write.deletedBy == null ? upsert : Kind.REPLACE;
-        return new RowWrite(kind, rowOf(now.bytes()), updated, inserted);
+        return new RowWrite(kind, rowOf(now.bytes()), updated, inserted, reset);
     }
 
     /** Stands for the events of a change in the rejects: its key, and the values that changed. */
@@ -212,17 +235,22 @@ final class WritePlanner {
     }
 
     /** A NULL that the column's strategy ignores does not count. */
-    private void addSupplied(PendingWrite write, Event folded) {
+    private BitSet suppliedBy(Event folded) {
         event.pointTo(folded.cells());
+        BitSet supplied = new BitSet();
         for (int i = updatable.nextSetBit(0); i >= 0; i = updatable.nextSetBit(i + 1)) {
-            if (event.hasValue(positions[i])) {
-                write.supplied.set(i);
-            } else if (takesNull.get(i) && event.isSupplied(positions[i])) {
-                write.supplied.set(i);
-                // Where state has NULL already, the target may have its default.
-                write.forced = true;
-            }
+            int column = positions[i];
+            supplied.set(
+                    i, event.hasValue(column) || (takesNull.get(i) && event.isSupplied(column)));
         }
+        return supplied;
+    }
+
+    private BitSet nullsIn(byte[] cells) {
+        after.pointTo(cells);
+        BitSet nulls = new BitSet();
+        values.stream().filter(i -> !after.hasValue(positions[i])).forEach(nulls::set);
+        return nulls;
     }
 
     private BitSet differing(byte[] left, byte[] right) {

@@ -83,7 +83,7 @@ final class Statements {
     /** Returns how many rows of the table it met. */
     int update(List<Values> rows) throws SQLException {
         int updated = 0;
-        for (List<Values> group : byColumns(rows)) {
+        for (List<Values> group : fewGroups(rows)) {
             for (List<Values> part : cut(group, fieldsSetIn(group).size())) {
                 updated +=
                         dialect.update(table.name(), table.key(), fieldsSetIn(part), part)
@@ -93,16 +93,33 @@ final class Statements {
         return updated;
     }
 
+    /**
+     * Gives the fields that a row sets their defaults. One that has none and needs a value stays.
+     */
+    void reset(List<Values> rows) throws SQLException {
+        for (List<Values> group : groups(rows)) {
+            List<Field> fields =
+                    fieldsSetIn(group).stream().filter(f -> !f.column().required()).toList();
+            for (List<Values> part : cut(fields.isEmpty() ? List.of() : group, 0)) {
+                dialect.reset(table.name(), table.key(), fields, part).execute(connection);
+            }
+        }
+    }
+
     void insert(List<Values> rows) throws SQLException {
         for (List<Values> part : cut(rows, fieldsSetIn(rows).size())) {
             dialect.insert(table.name(), table.key(), fieldsSetIn(part), part).execute(connection);
         }
     }
 
-    private static List<List<Values>> byColumns(List<Values> rows) {
+    private static List<List<Values>> groups(List<Values> rows) {
         Map<BitSet, List<Values>> groups = new LinkedHashMap<>();
         rows.forEach(row -> groups.computeIfAbsent(row.set(), set -> new ArrayList<>()).add(row));
-        List<List<Values>> largestFirst = new ArrayList<>(groups.values());
+        return new ArrayList<>(groups.values());
+    }
+
+    private static List<List<Values>> fewGroups(List<Values> rows) {
+        List<List<Values>> largestFirst = groups(rows);
         if (largestFirst.size() > MAX_UPDATES) {
             largestFirst.sort(Comparator.comparingInt(group -> -group.size()));
             List<List<Values>> rare = largestFirst.subList(MAX_UPDATES - 1, largestFirst.size());

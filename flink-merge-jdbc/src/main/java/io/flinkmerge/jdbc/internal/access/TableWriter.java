@@ -35,7 +35,7 @@ public final class TableWriter implements PartialWriter {
     private static final long CATALOG_AGE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** A write with its values converted, and its place in the batch. */
-    private record Change(int index, Kind kind, Values updated, Values inserted) {}
+    private record Change(int index, Kind kind, Values updated, Values inserted, Values reset) {}
 
     private final Session session;
     private long catalogReadAt = System.nanoTime();
@@ -84,7 +84,8 @@ public final class TableWriter implements PartialWriter {
                             changes.size(),
                             write.kind(),
                             new Values(values, write.updated()),
-                            new Values(values, write.inserted())));
+                            new Values(values, write.inserted()),
+                            new Values(values, write.reset())));
         }
         changes.sort((a, b) -> compare(table.key(), a.updated(), b.updated()));
         List<Refusal> refusals = new ArrayList<>();
@@ -147,21 +148,26 @@ public final class TableWriter implements PartialWriter {
                         : statements.lock(changes.stream().map(Change::updated).toList());
         List<Values> deletes = new ArrayList<>();
         List<Values> updates = new ArrayList<>();
+        List<Values> resets = new ArrayList<>();
         List<Values> inserts = new ArrayList<>();
         for (int i = 0; i < changes.size(); i++) {
             Change change = changes.get(i);
             boolean removes = change.kind() == Kind.DELETE || change.kind() == Kind.REPLACE;
             if (existing.get(i) && removes) {
                 deletes.add(change.updated());
-            } else if (existing.get(i) && !change.updated().set().isEmpty()) {
+            } else if (existing.get(i)) {
                 updates.add(change.updated());
+                resets.add(change.reset());
             }
             if (change.kind() == Kind.REPLACE
                     || (change.kind() == Kind.UPSERT && !existing.get(i))) {
                 inserts.add(change.inserted());
             }
         }
+        updates.removeIf(row -> row.set().isEmpty());
+        resets.removeIf(row -> row.set().isEmpty());
         statements.delete(deletes);
+        statements.reset(resets);
         int updated = statements.update(updates);
         if (updated < updates.size() && changes.size() > 1 && !table.keyWarnings().isEmpty()) {
             // One statement changes a row once. Taken for a refusal, this parts the two keys.

@@ -23,6 +23,8 @@ public record CatalogTable(
      *
      * @param cast what PostgreSQL casts a parameter to: without a length, which a cast would cut to
      * @param generated whether the database computes it
+     * @param required whether it is NOT NULL and has no default
      */
-    public record Column(String name, DatabaseType type, String cast, boolean generated) {}
+    public record Column(
+            String name, DatabaseType type, String cast, boolean generated, boolean required) {}
 }

@@ -92,7 +92,8 @@ final class MySqlCatalog {
                 row.getString("Field"),
                 collation == null ? type : type.collated(collation(collation)),
                 "",
-                GENERATED.matcher(row.getString("Extra")).find());
+                GENERATED.matcher(row.getString("Extra")).find(),
+                row.getString("Null").equals("NO") && row.getString("Default") == null);
     }
 
     private DatabaseType type(String name) {

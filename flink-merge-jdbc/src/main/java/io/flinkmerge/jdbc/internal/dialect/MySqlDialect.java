@@ -141,6 +141,12 @@ final class MySqlDialect implements Dialect {
     }
 
     @Override
+    public Sql reset(String table, List<Field> key, List<Field> fields, List<Values> rows) {
+        String defaults = fields.stream().map(f -> f.sql() + " = DEFAULT").collect(joining(", "));
+        return addWhere(new Sql("UPDATE " + table + " SET " + defaults), key, rows);
+    }
+
+    @Override
     public Failure classify(SQLException error) {
         String state = String.valueOf(error.getSQLState());
         int code = error.getErrorCode();

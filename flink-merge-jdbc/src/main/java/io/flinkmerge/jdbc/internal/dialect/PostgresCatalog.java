@@ -26,7 +26,8 @@ final class PostgresCatalog {
     private static final String COLUMNS =
             """
             SELECT a.attname, a.atttypid, a.atttypmod, a.attgenerated <> '',
-              (SELECT collname FROM pg_collation WHERE oid = a.attcollation AND NOT collisdeterministic)
+              (SELECT collname FROM pg_collation WHERE oid = a.attcollation AND NOT collisdeterministic),
+              a.attnotnull AND NOT a.atthasdef
             FROM pg_attribute a WHERE a.attrelid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped
             ORDER BY a.attnum""";
 
@@ -96,7 +97,8 @@ final class PostgresCatalog {
                 collation == null
                         ? resolved.type()
                         : resolved.type().collated(new Collation(false, false, collation));
-        return new CatalogTable.Column(row.getString(1), type, resolved.cast(), row.getBoolean(4));
+        return new CatalogTable.Column(
+                row.getString(1), type, resolved.cast(), row.getBoolean(4), row.getBoolean(6));
     }
 
     private Resolved resolve(TypeId id) throws SQLException {

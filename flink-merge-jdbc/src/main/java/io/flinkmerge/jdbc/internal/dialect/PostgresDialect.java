@@ -111,6 +111,13 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public Sql reset(String table, List<Field> key, List<Field> fields, List<Values> rows) {
+        String defaults = fields.stream().map(f -> f.sql() + " = DEFAULT").collect(joining(", "));
+        Sql sql = new Sql("UPDATE " + table + " t SET " + defaults + " FROM ");
+        return addRows(sql, key, List.of(), rows).add(" WHERE " + matching(key));
+    }
+
+    @Override
     public Failure classify(SQLException error) {
         String state = String.valueOf(error.getSQLState());
         if (state.equals("23505")) {

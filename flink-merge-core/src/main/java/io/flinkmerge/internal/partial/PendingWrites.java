@@ -1,0 +1,53 @@
+package io.flinkmerge.internal.partial;
+
+import io.flinkmerge.internal.row.Key;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Pending writes by key, in the order in which they were put. None may change while it is here. */
+final class PendingWrites {
+
+    private final Map<Key, PendingWrite> writes = new LinkedHashMap<>();
+    private long bytes;
+
+    int size() {
+        return writes.size();
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    void put(PendingWrite write) {
+        writes.put(write.key, write);
+        bytes += write.size();
+    }
+
+    @Nullable PendingWrite remove(Key key) {
+        PendingWrite write = writes.isEmpty() ? null : writes.remove(key);
+        bytes -= write == null ? 0 : write.size();
+        return write;
+    }
+
+    /** Removes the oldest ones, up to the first that fails the test. */
+    List<PendingWrite> removeWhile(Predicate<PendingWrite> test) {
+        List<PendingWrite> removed = new ArrayList<>();
+        for (Iterator<PendingWrite> each = writes.values().iterator(); each.hasNext(); ) {
+            PendingWrite write = each.next();
+            if (!test.test(write)) {
+                break;
+            }
+            each.remove();
+            bytes -= write.size();
+            removed.add(write);
+        }
+        return removed;
+    }
+}

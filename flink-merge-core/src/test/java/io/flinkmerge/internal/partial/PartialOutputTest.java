@@ -1,0 +1,314 @@
+package io.flinkmerge.internal.partial;
+
+import io.flinkmerge.internal.cell.CellRowData;
+import io.flinkmerge.internal.fold.Fold;
+import io.flinkmerge.internal.fold.FoldResult;
+import io.flinkmerge.internal.fold.OutputRows;
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.EventReader;
+import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.spec.MergeSpec;
+import io.flinkmerge.spec.MergeSpecBuilder;
+import io.flinkmerge.strategy.MergeStrategy;
+
+import org.apache.flink.streaming.runtime.tasks.TestProcessingTimeService;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.types.RowKind;
+
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class PartialOutputTest {
+
+    private final MemoryTable table = new MemoryTable(100);
+
+    @Test
+    void aWriteNamesWhatItsEventsSuppliedAndLeavesARepairAlone() throws Exception {
+        Attempt job = new Attempt(spec(), table);
+        job.send(row(1, 1L, 1L, 1L)).flush();
+        table.rows.get(1L).set(2, 99L);
+
+        job.send(row(1, 2L, null, null), row(1, null, null, 0L)).flush();
+        job.send(row(1, 2L, null, null)).flush();
+
+        assertThat(table.writes).containsExactly("UPSERT {1, 2, 3}", "UPSERT {1, 3}");
+        assertThat(table.rows.get(1L)).containsExactly(1L, 2L, 99L, 1L, null);
+    }
+
+    @Test
+    void anErasedRowComesBackWithTheNewEventAlone() throws Exception {
+        Attempt job = new Attempt(spec(), table);
+        job.send(row(1, 1L, 1L, null)).flush();
+        table.rows.clear();
+
+        job.send(row(1, null, 2L, null)).flush();
+
+        assertThat(table.rows.get(1L)).containsExactly(1L, null, 2L, null, null);
+    }
+
+    @Test
+    void aForcedNullIsWrittenAlthoughStateHasIt() throws Exception {
+        Attempt job = new Attempt(spec().strategy("a", MergeStrategy.forceOverwrite()), table);
+        job.send(row(1, null, 1L, null)).flush();
+        table.rows.get(1L).set(1, 7L);
+
+        job.send(row(1, null, null, null)).flush();
+
+        assertThat(table.rows.get(1L)).containsExactly(1L, null, 1L, null, null);
+    }
+
+    @Test
+    void theMergesOwnDefaultGoesIntoNewRowsOnly() throws Exception {
+        table.rows.put(1L, Arrays.asList(1L, 5L, null, null, null));
+
+        new Attempt(spec().defaultValue("a", "7"), table)
+                .send(row(1, null, 1L, null), row(2, null, 1L, null))
+                .flush();
+
+        assertThat(table.rows.values()).map(row -> row.get(1)).containsExactly(5L, 7L);
+    }
+
+    @Test
+    void aRefusalReloadsTheKey() throws Exception {
+        Attempt job = new Attempt(spec(), table);
+        job.send(row(1, null, null, 1L)).flush();
+        table.rows.get(1L).set(3, 100L);
+
+        job.send(row(1, null, null, -500L)).flush();
+        job.send(row(1, null, null, 1L)).flush();
+
+        assertThat(table.rows.get(1L).get(3)).isEqualTo(101);
+        assertThat(job.rejected).hasSize(1);
+    }
+
+    @Test
+    void aRefusalInAReplayDoesNotCountWhatTheFailedAttemptWrote() throws Exception {
+        RowData[] events = {row(1, null, null, -5L), row(1, null, null, 3L)};
+        Attempt failed = new Attempt(spec(), table);
+        failed.send(events).flush();
+
+        Attempt replay = failed.restoredFrom(Map.of());
+        replay.send(events[0]).flush();
+        replay.send(events[1]).flush();
+
+        assertThat(table.rows.get(1L).get(3)).isEqualTo(3);
+    }
+
+    @Test
+    void eventsWhoseChangeWasHeldBackAreStillRejectedOneByOne() throws Exception {
+        Attempt job = new Attempt(spec(), table);
+        Key key = job.encoder.apply(row(1, null, null, null)).key();
+        for (long amount : new long[] {2, -9, 3}) {
+            Event event = job.encoder.apply(row(1, null, null, amount));
+            FoldResult result = job.fold.apply(job.state.get(key), event);
+            job.output.addHeld(event, job.state.put(key, result.row()), result);
+        }
+        job.flush();
+        assertThat(table.writes).isEmpty();
+
+        job.output.addRow(key, null, job.state.get(key));
+        job.flush();
+
+        assertThat(table.rows)
+                .isEqualTo(job.output())
+                .containsValue(Arrays.asList(1L, null, null, 5L, null));
+        assertThat(job.rejected).map(row -> row.getLong(3)).containsExactly(-9L);
+    }
+
+    @Test
+    void aRewriteUndoesTheSumsOfAFailedAttemptAndNothingElse() throws Exception {
+        Attempt failed = new Attempt(spec(), table);
+        failed.send(row(1, 1L, null, null)).flush();
+        Attempt restored = failed.restoredFrom(failed.state);
+        failed.send(row(1, null, null, 5L)).flush();
+        table.rows.get(1L).set(1, 99L);
+
+        for (Map.Entry<Key, byte[]> row : restored.state.entrySet()) {
+            restored.output.rewrite(row.getKey(), row.getValue());
+        }
+        restored.flush();
+
+        assertThat(table.rows.get(1L)).containsExactly(1L, 99L, null, null, null);
+    }
+
+    @Test
+    void underFailARefusalFailsTheJob() throws Exception {
+        Attempt job =
+                new Attempt(spec().onError(ErrorPolicy.FAIL), table).send(row(1, null, null, -1L));
+
+        assertThatThrownBy(job::flush)
+                .hasMessage("TARGET_REFUSED at key {\"id\":1}: n is negative");
+    }
+
+    @Property(tries = 200, seed = "1")
+    void everyEventIsWrittenOrRejected(@ForAll Random random) throws Exception {
+        MemoryTable target = new MemoryTable(1 + random.nextInt(4));
+        Attempt job = new Attempt(spec(), target);
+        long sent = 0;
+        for (int i = 0; i < 60; i++) {
+            long amount = random.nextInt(11) - 6;
+            sent += amount;
+            job.send(row(random.nextInt(5), null, null, amount));
+        }
+        job.flush();
+
+        long written = target.rows.values().stream().mapToLong(row -> row.get(3)).sum();
+        long rejected = job.rejected.stream().mapToLong(row -> row.getLong(3)).sum();
+        assertThat(written + rejected).isEqualTo(sent);
+        assertThat(target.rows).isEqualTo(job.output());
+    }
+
+    /** The replay takes the events in another order, so that others of them are stale. */
+    @Property(tries = 500, seed = "1")
+    void afterAFailureTheTargetEndsAsStateDoes(@ForAll Random random) throws Exception {
+        MemoryTable target = new MemoryTable(1 + random.nextInt(3));
+        Attempt failed =
+                new Attempt(
+                        random.nextBoolean() ? spec().comparisonColumns("version") : spec(),
+                        target);
+        failed.send(randomEvents(random).toArray(RowData[]::new)).flush();
+        Map<Key, byte[]> checkpoint = new HashMap<>(failed.state);
+        List<RowData> replayed = randomEvents(random);
+        for (RowData event : replayed.subList(0, random.nextInt(replayed.size()))) {
+            failed.send(event).flush();
+        }
+
+        Collections.shuffle(replayed, random);
+        Attempt replay = failed.restoredFrom(checkpoint);
+        replay.send(replayed.toArray(RowData[]::new)).flush();
+
+        assertThat(target.rows).isEqualTo(replay.output());
+    }
+
+    private static List<RowData> randomEvents(Random random) {
+        Supplier<Long> value = () -> random.nextBoolean() ? null : (Long) random.nextLong(3);
+        List<RowData> events = new ArrayList<>();
+        for (int i = 0; i < 10; i++) {
+            RowKind kind = random.nextInt(4) == 0 ? RowKind.DELETE : RowKind.INSERT;
+            events.add(
+                    GenericRowData.ofKind(
+                            kind,
+                            random.nextLong(3),
+                            value.get(),
+                            value.get(),
+                            value.get(),
+                            random.nextLong(9)));
+        }
+        return events;
+    }
+
+    private static RowData row(long id, @Nullable Long a, @Nullable Long b, @Nullable Long n) {
+        return GenericRowData.of(id, a, b, n, null);
+    }
+
+    private static MergeSpecBuilder spec() {
+        List<DataTypes.Field> fields =
+                Stream.of("id", "a", "b", "n", "version")
+                        .map(name -> DataTypes.FIELD(name, DataTypes.BIGINT()))
+                        .toList();
+        return MergeSpec.builder(DataTypes.ROW(fields))
+                .primaryKey("id")
+                .strategy("n", MergeStrategy.increment());
+    }
+
+    /** One run of a job, with its state in a map. */
+    private static final class Attempt implements PartialOutput.Merge {
+
+        final Map<Key, byte[]> state = new HashMap<>();
+        final List<RowData> rejected = new ArrayList<>();
+
+        private final CheckedSpec spec;
+        private final MemoryTable target;
+        private final Fold fold;
+        private final Function<RowData, Event> encoder;
+        private final PartialOutput output;
+
+        Attempt(MergeSpecBuilder spec, MemoryTable target) throws Exception {
+            this(spec.build().checked(), target, false);
+        }
+
+        private Attempt(CheckedSpec spec, MemoryTable target, boolean resumed) throws Exception {
+            ClassLoader loader = getClass().getClassLoader();
+            this.spec = spec;
+            this.target = target;
+            this.fold = new Fold(spec, new FunctionContext(null, loader, null));
+            this.encoder = EventReader.ofRowData(null).open(spec, loader);
+            this.output =
+                    new PartialOutput(
+                            spec,
+                            target,
+                            fold,
+                            this,
+                            new TestProcessingTimeService(),
+                            loader,
+                            resumed);
+        }
+
+        Attempt restoredFrom(Map<Key, byte[]> checkpoint) throws Exception {
+            Attempt next = new Attempt(spec, target, true);
+            next.state.putAll(checkpoint);
+            return next;
+        }
+
+        Attempt send(RowData... rows) throws IOException {
+            for (RowData row : rows) {
+                Event event = encoder.apply(row);
+                byte[] before = state.get(event.key());
+                FoldResult result = fold.apply(before, event);
+                store(event.key(), result.row());
+                output.add(event, before, result);
+            }
+            return this;
+        }
+
+        void flush() throws IOException {
+            output.flush();
+        }
+
+        Map<Long, List<Long>> output() {
+            return state.values().stream()
+                    .map(new OutputRows(spec)::of)
+                    .filter(Objects::nonNull)
+                    .map(row -> MemoryTable.valuesOf(decoded(row.bytes())))
+                    .collect(Collectors.toMap(row -> row.get(0), row -> row));
+        }
+
+        @Override
+        public void store(Key key, byte @Nullable [] row) {
+            state.compute(key, (same, old) -> row);
+        }
+
+        @Override
+        public void recount(Event event, FoldResult.Outcome counted, FoldResult result) {
+            rejected.add(decoded(event.cells()));
+        }
+
+        private RowData decoded(byte[] cells) {
+            return new CellRowData(OutputRows.shape(spec.columns()), RowKind.INSERT, cells);
+        }
+    }
+}
