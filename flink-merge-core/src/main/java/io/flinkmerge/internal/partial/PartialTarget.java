@@ -2,6 +2,7 @@ package io.flinkmerge.internal.partial;
 
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -21,6 +22,11 @@ public interface PartialTarget extends Serializable {
 
     /** By name, the key columns in which the target holds different values equal. */
     Map<String, KeyForm> keyForms();
+
+    /** What the user must be told when the job is planned. */
+    default List<String> warnings() {
+        return List.of();
+    }
 
     /** The parallelism that the merge must have, if the target decides it. */
     Optional<Integer> parallelism();

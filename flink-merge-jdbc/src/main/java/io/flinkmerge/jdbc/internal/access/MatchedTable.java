@@ -87,10 +87,9 @@ public final class MatchedTable {
             if (collation != null || type.kind() == Kind.OTHER || type.kind() == Kind.JSONB) {
                 warnings.add(
                         String.format(
-                                "Table %s compares key column '%s' by %s, which the merge cannot mirror%s."
+                                "The database compares key column '%s' by %s, which the merge cannot mirror%s."
                                         + " Two spellings of one key are merged apart, and overwrite each"
                                         + " other's values. Send each key in one spelling.",
-                                table.name(),
                                 field.column().name(),
                                 collation == null
                                         ? "type " + type.name()

@@ -7,6 +7,7 @@ import io.flinkmerge.jdbc.internal.access.Session.Commit;
 import io.flinkmerge.jdbc.internal.access.Session.RefusedException;
 import io.flinkmerge.jdbc.internal.dialect.Field;
 import io.flinkmerge.jdbc.internal.dialect.Values;
+import io.flinkmerge.jdbc.internal.type.Collation;
 
 import org.apache.flink.table.data.RowData;
 
@@ -21,6 +22,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 /**
  * Writes a batch in one transaction. It locks the rows that exist, in the order of their keys, and
@@ -169,12 +171,28 @@ public final class TableWriter implements PartialWriter {
         statements.delete(deletes);
         statements.reset(resets);
         int updated = statements.update(updates);
-        if (updated < updates.size() && changes.size() > 1 && !table.keyWarnings().isEmpty()) {
+        if (updated < updates.size() && changes.size() > 1 && mayShareARow(table, changes)) {
             // One statement changes a row once. Taken for a refusal, this parts the two keys.
             throw new SQLDataException("Two keys name one row.", "22000");
         }
         statements.insert(inserts);
         return changes.size();
+    }
+
+    /**
+     * A job that was restored from another connector's state keeps each spelling of a key apart.
+     */
+    private static boolean mayShareARow(MatchedTable table, List<Change> sorted) {
+        return !table.keyWarnings().isEmpty()
+                || table.key().stream().anyMatch(f -> !f.type().collation().equals(Collation.EXACT))
+                || IntStream.range(1, sorted.size())
+                        .anyMatch(
+                                i ->
+                                        compare(
+                                                        table.key(),
+                                                        sorted.get(i - 1).updated(),
+                                                        sorted.get(i).updated())
+                                                == 0);
     }
 
     private static @Nullable String objection(MatchedTable table, RowData row, int column) {

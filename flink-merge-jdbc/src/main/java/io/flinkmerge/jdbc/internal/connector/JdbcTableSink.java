@@ -1,7 +1,6 @@
 package io.flinkmerge.jdbc.internal.connector;
 
 import io.flinkmerge.internal.partial.PartialTarget;
-import io.flinkmerge.internal.types.PlanningWarnings;
 
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
@@ -10,7 +9,6 @@ import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriti
 
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 
 /**
  * The table as a sink. A merge takes its {@link PartialTarget} and sends it no rows. An INSERT
@@ -20,18 +18,18 @@ final class JdbcTableSink
         implements DynamicTableSink, SupportsTargetColumnWriting, PartialTarget.Provider {
 
     private final JdbcTarget target;
-    private final List<String> keyWarnings;
+
     private final BitSet columns = new BitSet();
 
-    JdbcTableSink(JdbcTarget target, List<String> keyWarnings) {
+    JdbcTableSink(JdbcTarget target) {
         this.target = target;
-        this.keyWarnings = keyWarnings;
+
         columns.set(0, target.table().rowType().getFieldCount());
     }
 
     @Override
     public PartialTarget partialTarget() {
-        keyWarnings.forEach(PlanningWarnings::warn);
+
         return target;
     }
 
@@ -55,7 +53,7 @@ final class JdbcTableSink
 
     @Override
     public DynamicTableSink copy() {
-        JdbcTableSink copy = new JdbcTableSink(target, keyWarnings);
+        JdbcTableSink copy = new JdbcTableSink(target);
         copy.columns.and(columns);
         return copy;
     }

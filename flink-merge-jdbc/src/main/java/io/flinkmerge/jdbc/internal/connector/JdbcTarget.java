@@ -6,6 +6,7 @@ import io.flinkmerge.jdbc.internal.access.DeclaredTable;
 import io.flinkmerge.jdbc.internal.access.TableWriter;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -17,6 +18,7 @@ import java.util.Optional;
 record JdbcTarget(
         DeclaredTable table,
         Map<String, KeyForm> keyForms,
+        List<String> warnings,
         int writers,
         int batchSize,
         Duration batchDelay,

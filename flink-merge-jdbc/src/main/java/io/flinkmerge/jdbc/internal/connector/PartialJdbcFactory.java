@@ -74,12 +74,13 @@ public final class PartialJdbcFactory
                 new JdbcTarget(
                         table,
                         matched.keyForms(),
+                        matched.keyWarnings(),
                         parallelism == null ? 0 : atLeast(1, options, FactoryUtil.SINK_PARALLELISM),
                         maxRows == 0 ? Integer.MAX_VALUE : maxRows,
                         batch ? Duration.ZERO : options.get(JdbcOptions.INTERVAL),
                         atLeast(0, options, JdbcOptions.MAX_RETRIES),
                         allOrNothing);
-        return new JdbcTableSink(target, matched.keyWarnings());
+        return new JdbcTableSink(target);
     }
 
     @Override
