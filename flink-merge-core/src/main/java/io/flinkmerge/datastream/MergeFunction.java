@@ -27,9 +27,9 @@ import java.util.function.Function;
  * Merge#asFunction()}; the rejects are in the side output {@link Rejection#TAG}.
  *
  * <p>It folds exactly as {@link Merge#apply} does, but is slower: it reads and writes state for
- * every event, and sets a timer for each that waits. Output that a flush interval or a {@code -U}
- * holds back is kept in state instead of being emitted at a checkpoint. In batch mode it takes a
- * key's events by their timestamps, and emits every change.
+ * every event, and sets a timer for each that waits. Output that a flush interval holds back is
+ * kept in state instead of being emitted at a checkpoint. In batch mode it takes a key's events by
+ * their timestamps, and emits every change.
  *
  * @param <K> the type of the stream's key
  * @param <I> the type of the events

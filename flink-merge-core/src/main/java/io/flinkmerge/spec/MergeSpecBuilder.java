@@ -4,6 +4,7 @@ import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.ClauseDefinition;
 import io.flinkmerge.internal.spec.ClauseExpression;
 import io.flinkmerge.internal.spec.Family;
+import io.flinkmerge.internal.spec.InputKind;
 import io.flinkmerge.internal.spec.Settings;
 import io.flinkmerge.internal.spec.Settings.Named;
 import io.flinkmerge.mode.BatchDuplicates;
@@ -202,6 +203,17 @@ public final class MergeSpecBuilder {
     public MergeSpecBuilder defaultValue(String column, String text) {
         settings.defaultValues =
                 plus(settings.defaultValues, new Named<>(name(column), requireNonNull(text)));
+        return this;
+    }
+
+    /**
+     * Says that the input is a changelog, as SQL knows of an updating query. A retraction then
+     * takes back the row that it equals, in whatever order the rows come, and subtracts from sums.
+     * This keeps each key's live rows in state. Without it a retraction acts on whatever its key
+     * holds.
+     */
+    public MergeSpecBuilder updatingInput() {
+        settings.input = InputKind.CHANGES_BY_ROW;
         return this;
     }
 

@@ -130,6 +130,11 @@ final class BatchDriver implements Driver, ProcessorContext {
     }
 
     @Override
+    public long caughtUpTo() {
+        return Long.MAX_VALUE;
+    }
+
+    @Override
     public boolean holdsBack(Key current) {
         // A partial output gathers a key's events itself.
         return !writesColumns;
@@ -145,8 +150,7 @@ final class BatchDriver implements Driver, ProcessorContext {
         change = grown;
     }
 
-    @Override
-    public void release(HeldChange held) throws IOException {
+    private void release(HeldChange held) throws IOException {
         change = null;
         processor.emit(held);
     }

@@ -1,5 +1,6 @@
 package io.flinkmerge.internal.driver;
 
+import io.flinkmerge.internal.flink.InputProgress;
 import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.output.Changelog;
 import io.flinkmerge.internal.output.HeldChange;
@@ -7,6 +8,7 @@ import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.processor.Expiry;
 import io.flinkmerge.internal.processor.KeyProcessor;
 import io.flinkmerge.internal.processor.ProcessorContext;
+import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.StoredRow;
@@ -62,7 +64,9 @@ public final class FunctionDriver<T> implements ProcessorContext {
     private final ValueState<@Nullable StoredRow> heldSince;
 
     private final ValueState<@Nullable Long> heldTimestamp;
+    private final InputProgress progress;
     private @Nullable Call<T> call;
+    private boolean ended;
 
     /** What {@link #heldSince} has for the event in hand, if its key is held already. */
     private @Nullable HeldChange saved;
@@ -86,9 +90,10 @@ public final class FunctionDriver<T> implements ProcessorContext {
                 new KeyProcessor(
                         spec, context, expiry, changelog, r -> call().rejects().accept(r), this);
         serializer = processor.serializer();
+        progress = InputProgress.behindShuffle(context, resumed, System.currentTimeMillis());
         waiting = new SpilledEvents(spec, context);
         // A row that is gone when its hold ends would be taken for deleted.
-        long longestHold = spec.flushInterval().toMillis() + HeldChange.RETRACTION_GRACE_MILLIS;
+        long longestHold = spec.flushInterval().toMillis() + ChangeEvents.RETRACTION_WAIT_MILLIS;
         rows = context.getState(expiry.rowState(serializer, longestHold));
         heldUntil = context.getState(new ValueStateDescriptor<>("held-until", Types.LONG));
         heldSince = context.getState(new ValueStateDescriptor<>("held-since", serializer));
@@ -114,12 +119,15 @@ public final class FunctionDriver<T> implements ProcessorContext {
         }
         if (domain == TimeDomain.PROCESSING_TIME || time == END_OF_INPUT) {
             RowHandle row = row(CURRENT_KEY);
+            ended = time == END_OF_INPUT;
             processor.onTimer(row, time);
             HeldChange change = held(row);
             if (change != null && change.due() <= time) {
                 release(change);
             }
-            if (heldUntil.value() == null && !waiting.hasEventsAt(END_OF_INPUT)) {
+            if (heldUntil.value() == null
+                    && !processor.hasOpenRetraction(row)
+                    && !waiting.hasEventsAt(END_OF_INPUT)) {
                 current.timers().deleteEventTimeTimer(END_OF_INPUT);
             }
         }
@@ -134,6 +142,11 @@ public final class FunctionDriver<T> implements ProcessorContext {
     public void setTimer(Key key, long time) {
         call().timers().registerProcessingTimeTimer(time);
         call().timers().registerEventTimeTimer(END_OF_INPUT);
+    }
+
+    @Override
+    public long caughtUpTo() {
+        return ended ? Long.MAX_VALUE : progress.caughtUpTo(now());
     }
 
     @Override
@@ -168,8 +181,7 @@ public final class FunctionDriver<T> implements ProcessorContext {
         }
     }
 
-    @Override
-    public void release(HeldChange change) throws IOException {
+    private void release(HeldChange change) throws IOException {
         if (change.timestamp == Tasks.NO_TIMESTAMP) {
             change.timestamp =
                     Objects.requireNonNullElse(heldTimestamp.value(), Tasks.NO_TIMESTAMP);

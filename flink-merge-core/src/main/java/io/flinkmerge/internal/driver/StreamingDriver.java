@@ -1,6 +1,7 @@
 package io.flinkmerge.internal.driver;
 
 import io.flinkmerge.internal.flink.Driver;
+import io.flinkmerge.internal.flink.InputProgress;
 import io.flinkmerge.internal.flink.KeyQueue;
 import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.flink.Subtask;
@@ -13,6 +14,7 @@ import io.flinkmerge.internal.processor.Expiry;
 import io.flinkmerge.internal.processor.KeyProcessor;
 import io.flinkmerge.internal.processor.ProcessorContext;
 import io.flinkmerge.internal.processor.Reports;
+import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.StoredRow;
@@ -59,7 +61,14 @@ final class StreamingDriver implements Driver, ProcessorContext {
     /** Held output may take this part of a checkpoint's timeout to leave. The rest is deferred. */
     private static final int FLUSH_SHARE_OF_TIMEOUT = 4;
 
+    /**
+     * Encoders settle their own {@code -U} rows. This wait is for those that a restart has
+     * orphaned.
+     */
+    private static final long ORPHAN_WAIT_MILLIS = 10_000;
+
     private final Subtask<?> subtask;
+    private final InputProgress progress;
     private final KeyProcessor processor;
     private final RowStore rows;
     private final HeapBudget budget;
@@ -97,6 +106,7 @@ final class StreamingDriver implements Driver, ProcessorContext {
         long cacheSize = spec.cacheSize().getBytes();
         Expiry expiry = Expiry.of(spec);
         this.subtask = subtask;
+        this.progress = InputProgress.behindShuffle(subtask.context(), resumed, now());
         this.ordersByWatermark = spec.ordering() == Ordering.WATERMARK;
         this.timestamped = plan.output.timestamped();
         this.maxWaitingBytes = Math.max(cacheSize / 2, MIN_WAITING_BYTES);
@@ -234,6 +244,18 @@ final class StreamingDriver implements Driver, ProcessorContext {
     }
 
     @Override
+    public long caughtUpTo() {
+        return ended
+                ? Long.MAX_VALUE
+                : isBehind && waiting.count() > 0 ? Long.MIN_VALUE : progress.caughtUpTo(now());
+    }
+
+    @Override
+    public long retractionWait() {
+        return ordersByWatermark ? ChangeEvents.RETRACTION_WAIT_MILLIS : ORPHAN_WAIT_MILLIS;
+    }
+
+    @Override
     public boolean holdsBack(Key key) throws IOException {
         return !gate.isOpen() || deferred.defers(key);
     }
@@ -247,11 +269,6 @@ final class StreamingDriver implements Driver, ProcessorContext {
     public void hold(HeldChange change) throws IOException {
         pacer.wakeAt(change.due());
         held.hold(change);
-    }
-
-    @Override
-    public void release(HeldChange change) throws IOException {
-        held.release(change);
     }
 
     private void process(Event event, long timestamp) throws IOException {

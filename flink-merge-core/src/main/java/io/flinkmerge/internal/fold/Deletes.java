@@ -20,7 +20,7 @@ final class Deletes {
     private final Groups groups;
     private final VersionPolicy versions;
     private final boolean keepsTombstones;
-    private final boolean ignoresByDefault;
+    private final DeleteMode tableMode;
 
     Deletes(CheckedSpec spec, RowEditor row, Groups groups, VersionPolicy versions) {
         this.layout = new RowLayout(spec);
@@ -29,15 +29,26 @@ final class Deletes {
         this.versions = versions;
         this.keepsTombstones =
                 layout.groups().stream().anyMatch(group -> group.eventVersion().length > 0);
-        this.ignoresByDefault = spec.deleteMode() == DeleteMode.IGNORE;
+        this.tableMode = spec.deleteMode();
     }
 
     /** Whether the policy of every family that the delete writes to, or the table's, ignores it. */
     boolean isIgnored(Cells event) {
         List<Group> families = groups.familiesOf(event);
         return families.isEmpty()
-                ? ignoresByDefault
+                ? tableMode == DeleteMode.IGNORE
                 : families.stream().allMatch(family -> family.onDelete() == DeleteMode.IGNORE);
+    }
+
+    boolean clearsFamilies() {
+        return tableMode == DeleteMode.CLEAR_FAMILIES && layout.groups().size() > 1;
+    }
+
+    /** Whether a stored row has nothing left that is worth keeping. */
+    boolean isWorthless(Cells stored) {
+        return !keepsTombstones
+                && RowStatus.of(stored, layout) != RowStatus.SHOWN
+                && !stored.hasAnyValue(layout.values());
     }
 
     /** The families that a delete which is not ignored clears; none if it removes the row. */
@@ -80,7 +91,7 @@ final class Deletes {
         if (!cleared.hasAnyValue(layout.values())) {
             return tombstone();
         }
-        Retractions.withdrawIfNothingShows(row, Retractions.hiddenIn(cleared, layout), layout);
+        HiddenColumns.withdrawIfNothingShows(row, HiddenColumns.in(cleared, layout), layout);
         return row.build();
     }
 
@@ -93,6 +104,7 @@ final class Deletes {
             return null;
         }
         row.clear(layout.hidden());
+        row.clear(layout.inputRows());
         RowStatus.TOMBSTONE.setIn(row, layout);
         return row.build();
     }

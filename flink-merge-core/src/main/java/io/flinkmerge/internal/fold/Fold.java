@@ -5,8 +5,10 @@ import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.fold.FoldResult.Outcome;
 import io.flinkmerge.internal.row.CellSchema;
+import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventLayout;
+import io.flinkmerge.internal.row.InputRow;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
@@ -33,6 +35,7 @@ import java.util.function.Function;
 public final class Fold {
 
     private static final int NONE = -1;
+    private static final Cell FROM_TARGET = InputRow.marker(InputRow.Role.FROM_TARGET);
 
     private final RowLayout layout;
     private final Cells eventCells;
@@ -47,7 +50,8 @@ public final class Fold {
     private final Upserts upserts;
     private final Deletes deletes;
     private final Clauses clauses;
-    private final Retractions retractions;
+    private final ChangeEvents changeEvents;
+    private final Changes changes;
     private final byte[] noEvent;
     private final int deleteColumn;
     private Function<Event, @Nullable Problem> targetCheck = event -> null;
@@ -72,7 +76,8 @@ public final class Fold {
         upserts = new Upserts(layout, row, groups, versions, checks);
         deletes = new Deletes(spec, row, groups, versions);
         clauses = new Clauses(spec, row, strategies, upserts, deletes, context);
-        retractions = new Retractions(layout, row, groupVersions, deletes);
+        changeEvents = new ChangeEvents(spec);
+        changes = new Changes(spec, row, groups, strategies, upserts, deletes);
         noEvent = eventSchema.blank();
         deleteColumn = spec.deleteColumn().map(Column::position).orElse(NONE);
     }
@@ -89,38 +94,36 @@ public final class Fold {
             return problems.refused(stored);
         }
         RowKind kind = incoming.kind();
-        if (kind == RowKind.UPDATE_BEFORE) {
-            return stored == null || isMarkedDeleted(event) || deletes.isIgnored(event)
-                    ? problems.passed(Outcome.SKIPPED, stored)
-                    : problems.accepted(stored, retractions.hide(stored, event));
-        }
-        // Whatever becomes of a +U, it shows that the -U before it was no delete.
-        byte[] current =
-                kind == RowKind.UPDATE_AFTER && stored != null
-                        ? retractions.restore(stored, event)
-                        : stored;
         boolean isDelete = kind == RowKind.DELETE || isMarkedDeleted(event);
+        if (kind == RowKind.UPDATE_BEFORE) {
+            return retract(stored, event, isDelete, problems);
+        }
         if (isDelete && deletes.isIgnored(event)) {
-            return problems.passed(Outcome.DELETE_IGNORED, current);
+            return problems.passed(Outcome.DELETE_IGNORED, stored);
         }
-        if (!checks.isUsable(event, problems)) {
-            return problems.refused(current);
+        boolean usable = checks.isUsable(event, problems) && suitsTarget(incoming, problems);
+        boolean isChange = changeEvents.isChange(kind, event) || changes.concern(stored);
+        if (isDelete && usable) {
+            FoldResult result =
+                    isChange && stored != null
+                            ? changes.delete(
+                                    stored, kind, changeEvents.inputRowOf(event), event, problems)
+                            : problems.accepted(stored, deletes.apply(stored, event, problems));
+            return required.check(stored, result, true, problems);
         }
-        Problem objection = targetCheck.apply(incoming);
-        if (objection != null) {
-            problems.add(objection);
-            return problems.refused(current);
+        if (isChange && !isDelete && (usable || checks.hasWholeKey(event, problems.ignored()))) {
+            Changes.Step step =
+                    (current, cells) ->
+                            usable ? upsert(current, cells, problems) : problems.refused(current);
+            return changes.upsert(
+                    stored, kind, changeEvents.inputRowOf(event), event, step, problems);
         }
-        if (isDelete) {
-            return required.check(
-                    current,
-                    problems.accepted(current, deletes.apply(current, event, problems)),
-                    true,
-                    problems);
-        }
-        return kind == RowKind.INSERT && current != null
-                ? insertOver(current, event, problems)
-                : upsert(current, event, problems);
+        return usable ? upsert(stored, event, problems) : problems.refused(stored);
+    }
+
+    /** Whether the row holds a {@code -U} that waits for its {@code +U} or for a settlement. */
+    public boolean hasOpenRetraction(byte[] stored) {
+        return changes.hasOpenRetraction(stored);
     }
 
     /** Applies the NOT MATCHED BY SOURCE clauses to a row that no event matched. */
@@ -150,6 +153,7 @@ public final class Fold {
         row.copy(targetRow, layout.key(), layout.key());
         row.copy(targetRow, layout.values(), layout.values());
         row.copy(targetRow, layout.tableVersion(), layout.tableVersion());
+        row.set(layout.inputRows(), FROM_TARGET);
         versions.startFromTarget(targetRow, row);
         return row.build();
     }
@@ -186,12 +190,23 @@ public final class Fold {
         return strategies.disabledCount();
     }
 
-    private FoldResult insertOver(byte[] stored, Cells event, Problems problems) {
-        byte[] reclaimed = retractions.reclaim(stored, event);
-        FoldResult result = upsert(reclaimed, event, problems);
-        return reclaimed == stored || result.outcome().isAccepted()
-                ? result
-                : new FoldResult(result.outcome(), stored, result.problems());
+    private FoldResult retract(
+            byte @Nullable [] stored, Cells event, boolean isMarkedDeleted, Problems problems) {
+        if (stored == null || isMarkedDeleted) {
+            return problems.passed(Outcome.SKIPPED, stored);
+        }
+        InputRow kind = changeEvents.inputRowOf(event);
+        return kind.role() == InputRow.Role.SETTLE
+                ? problems.accepted(stored, changes.settle(stored, kind.time(), problems))
+                : changes.open(stored, kind, event, problems);
+    }
+
+    private boolean suitsTarget(Event event, Problems problems) {
+        Problem objection = targetCheck.apply(event);
+        if (objection != null) {
+            problems.add(objection);
+        }
+        return objection == null;
     }
 
     private FoldResult upsert(byte @Nullable [] stored, Cells event, Problems problems) {

@@ -20,7 +20,7 @@ public final class KeyText {
 
     public String of(Key key) {
         if (key.bytes().length == 0) {
-            return "(too large)";
+            return "(none)";
         }
         String json = CellJson.of(type, Cell.of(key.bytes()));
         return json.length() <= MAX_LENGTH ? json : json.substring(0, MAX_LENGTH) + "...";

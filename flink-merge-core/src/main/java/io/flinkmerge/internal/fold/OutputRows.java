@@ -68,7 +68,7 @@ public final class OutputRows {
         if (defaults.isEmpty() && unwritten.isEmpty() && !stored.hasValue(layout.hidden())) {
             return new Cell(row, 0, stored.start(layout.columnCount()));
         }
-        BitSet masked = Retractions.hiddenIn(stored, layout);
+        BitSet masked = HiddenColumns.in(stored, layout);
         masked.or(unwritten);
         editor.edit(row);
         masked.stream().forEach(editor::clear);

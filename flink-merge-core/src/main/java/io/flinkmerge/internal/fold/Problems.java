@@ -59,6 +59,10 @@ final class Problems {
         add(problem);
     }
 
+    boolean isEmpty() {
+        return problems.isEmpty();
+    }
+
     /** Whether an error under {@link ErrorPolicy#REJECT} rejects the whole event. */
     boolean rejectsEvent() {
         return hasError && policy == ErrorPolicy.REJECT;
@@ -74,6 +78,10 @@ final class Problems {
     /** The result for an event that changed nothing, which is a rejection if it met a problem. */
     FoldResult passed(Outcome outcome, byte @Nullable [] stored) {
         return new FoldResult(problems.isEmpty() ? outcome : Outcome.REJECTED, stored, problems);
+    }
+
+    FoldResult of(Outcome outcome, byte @Nullable [] row) {
+        return new FoldResult(outcome, row, problems);
     }
 
     FoldResult refused(byte @Nullable [] stored) {

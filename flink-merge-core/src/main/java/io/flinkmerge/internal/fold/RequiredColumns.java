@@ -30,7 +30,7 @@ final class RequiredColumns {
         if (columns.isEmpty() || !exists(row)) {
             return null;
         }
-        BitSet hidden = Retractions.hiddenIn(cells, layout);
+        BitSet hidden = HiddenColumns.in(cells, layout);
         return columns.stream()
                 .filter(c -> !cells.hasValue(c.position()) || hidden.get(c.position()))
                 .findFirst()

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import static java.util.Objects.requireNonNull;
+
 /** Applies each column's strategy, and the error policy when one fails. */
 final class Strategies {
 
@@ -35,12 +37,14 @@ final class Strategies {
     private static final class MergedColumn {
 
         final Column column;
+        final @Nullable ColumnMerger inverse;
         final boolean takesNull;
         final boolean updatable;
         ColumnMerger merger;
         int failuresInARow;
 
-        MergedColumn(Column column, ColumnMerger merger, CheckedSpec spec) {
+        MergedColumn(Column column, ColumnMerger merger, ColumnSlot slot, CheckedSpec spec) {
+            this.inverse = column.strategy().inverse(slot).orElse(null);
             this.column = column;
             this.merger = merger;
             this.takesNull = spec.takesNull(column);
@@ -63,7 +67,7 @@ final class Strategies {
                             spec.maxRowSize().getBytes(),
                             classLoader);
             ColumnMerger merger = column.strategy().merger(slot);
-            columns[position] = new MergedColumn(column, merger, spec);
+            columns[position] = new MergedColumn(column, merger, slot, spec);
         }
     }
 
@@ -106,16 +110,29 @@ final class Strategies {
                 layout.overwrite(row, position, null);
             }
         } else if (column.failuresInARow < FAILURES_TO_DISABLE) {
-            mergeValue(column, incoming, row, problems);
+            mergeValue(column, column.merger, incoming, row, problems);
         } else {
             layout.overwrite(row, position, incoming);
         }
     }
 
-    private void mergeValue(MergedColumn column, Cell incoming, RowEditor row, Problems problems) {
+    /** Takes a value out of a sum again. */
+    void subtract(int position, Cell value, RowEditor row, Problems problems) {
+        MergedColumn column = columns[position];
+        if (column.updatable) {
+            mergeValue(column, requireNonNull(column.inverse), value, row, problems);
+        }
+    }
+
+    private void mergeValue(
+            MergedColumn column,
+            ColumnMerger merger,
+            Cell incoming,
+            RowEditor row,
+            Problems problems) {
         int position = column.column.position();
         try {
-            column.merger.merge(incoming, row);
+            merger.merge(incoming, row);
             // Storing a first value does not show that the strategy works.
             if (column.failuresInARow > 0 && row.before().hasValue(position)) {
                 column.failuresInARow = 0;

@@ -8,9 +8,6 @@ import org.jspecify.annotations.Nullable;
 /** What has happened to a key's stored row since the output last heard of it. */
 public final class HeldChange {
 
-    /** How long a {@code -U} waits for its {@code +U} before it is emitted as a delete. */
-    public static final long RETRACTION_GRACE_MILLIS = 1000;
-
     public final Key key;
     public byte @Nullable [] before;
     public byte @Nullable [] after;
@@ -19,8 +16,6 @@ public final class HeldChange {
     public long timestamp = Tasks.NO_TIMESTAMP;
 
     private final long due;
-    private int openRetractions;
-    private long retractedAt;
 
     /** For {@link HeldOutput}: the heap that it is counted for, and the watermark ahead of it. */
     long size;
@@ -36,21 +31,6 @@ public final class HeldChange {
 
     /** The processing time at which it is to be emitted. */
     public long due() {
-        return openRetractions == 0 ? due : Math.max(due, retractedAt + RETRACTION_GRACE_MILLIS);
-    }
-
-    public void openRetraction(long now) {
-        openRetractions++;
-        retractedAt = now;
-    }
-
-    /** Returns whether none is open any more. */
-    public boolean closeRetraction() {
-        openRetractions = Math.max(0, openRetractions - 1);
-        return openRetractions == 0;
-    }
-
-    boolean hasOpenRetraction() {
-        return openRetractions > 0;
+        return due;
     }
 }

@@ -45,8 +45,7 @@ public final class HeldOutput {
         change.size = size;
         while (budget.isExceeded()) {
             HeldChange oldest = oldest();
-            // A retraction that has just come must not reach the target as a delete.
-            if (oldest == null || (oldest == change && change.hasOpenRetraction())) {
+            if (oldest == null) {
                 return;
             }
             release(oldest);

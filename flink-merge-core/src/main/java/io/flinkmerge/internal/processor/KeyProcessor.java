@@ -10,6 +10,7 @@ import io.flinkmerge.internal.output.HeldChange;
 import io.flinkmerge.internal.output.UnknownRows;
 import io.flinkmerge.internal.partial.PartialOutput;
 import io.flinkmerge.internal.partial.PartialTarget;
+import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
@@ -28,6 +29,7 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
@@ -39,7 +41,7 @@ import static java.util.Objects.requireNonNull;
  * <ol>
  *   <li>A row that has expired counts as missing.
  *   <li>The event is folded, and its outcome is counted and reported.
- *   <li>The change leaves at once, unless the flush interval, a {@code -U} or the driver holds it.
+ *   <li>The change leaves at once, unless the flush interval or the driver holds it.
  * </ol>
  */
 public final class KeyProcessor {
@@ -48,6 +50,8 @@ public final class KeyProcessor {
      * Changes that the driver holds back are gathered for this long, since keeping them is dear.
      */
     private static final long GATHERING_MILLIS = 100;
+
+    private static final long UNSEEN = Long.MAX_VALUE;
 
     /** Replaces the row of any key. */
     public interface Rows {
@@ -58,6 +62,7 @@ public final class KeyProcessor {
     private final Fold fold;
     private final OutputRows outputRows;
     private final UnknownRows unknownRows;
+    private final ChangeEvents changeEvents;
     private final StoredRowSerializer serializer;
     private final Expiry expiry;
     private final Reports reports;
@@ -65,6 +70,7 @@ public final class KeyProcessor {
     private final ProcessorContext context;
     private final long flushInterval;
     private @Nullable PartialOutput partial;
+    private long latestTimestamp = UNSEEN;
 
     /**
      * Opens the processor of a subtask.
@@ -84,6 +90,7 @@ public final class KeyProcessor {
         this.fold = new Fold(spec, new FunctionContext(runtime));
         this.outputRows = new OutputRows(spec);
         this.unknownRows = new UnknownRows(spec);
+        this.changeEvents = new ChangeEvents(spec);
         this.serializer = new StoredRowSerializer(new RowLayout(spec).layout());
         this.expiry = expiry;
         this.reports = new Reports(spec, metrics, context::now, rejects);
@@ -143,14 +150,26 @@ public final class KeyProcessor {
     }
 
     /** Folds an event into the row, and emits or holds the change with the record's timestamp. */
-    public FoldResult process(RowHandle row, Event event, long timestamp) throws IOException {
+    public FoldResult process(RowHandle row, Event sent, long sentAt) throws IOException {
+        int records = changeEvents.recordsIn(sent);
+        long timestamp = records == 0 ? timestampOfSettlement() : sentAt;
+        latestTimestamp =
+                latestTimestamp == UNSEEN ? timestamp : Math.max(latestTimestamp, timestamp);
+        boolean opens = records > 0 && sent.kind() == RowKind.UPDATE_BEFORE;
+        Event event = opens ? changeEvents.receivedAt(sent, context.now()) : sent;
         StoredRow stored = row.get();
         long now = rowTime();
-        byte[] before = stored == null || expiry.hasExpired(stored, now) ? null : cellsOf(stored);
+        byte[] before =
+                stored == null || (records > 0 && expiry.hasExpired(stored, now))
+                        ? null
+                        : cellsOf(stored);
         FoldResult result = fold.apply(before, event);
-        reports.record(event, result);
+        count(event, records, result);
         byte[] after = result.row();
         boolean accepted = result.outcome().isAccepted();
+        if (opens && after != before) {
+            context.setTimer(row.key(), context.now() + context.retractionWait());
+        }
         // A time from a job that had a time to live must not outlast the event either.
         boolean timed = stored != null && (now != StoredRow.UNTIMED || stored.acceptedAt() != now);
         if (after != before || (accepted && timed)) {
@@ -163,9 +182,12 @@ public final class KeyProcessor {
             }
             return result;
         }
+        if (opens && !changesOutput(before, after)) {
+            return result;
+        }
         // The target still holds a row that has expired here, or one from before a restart.
         boolean mayBeUnknown =
-                (changelog.repeats() && after != before)
+                (changelog.repeats() && after != before && accepted)
                         || (expiry.expires() && before == null && accepted && fold.isDelete(event));
         output(row, event, before, after, mayBeUnknown, timestamp);
         return result;
@@ -181,8 +203,30 @@ public final class KeyProcessor {
         return result;
     }
 
-    /** Is called for each timer that was {@linkplain ProcessorContext#setTimer set}. */
-    public void onTimer(RowHandle row, long time) throws IOException {}
+    /**
+     * Is called for each timer that was {@linkplain ProcessorContext#setTimer set}, and settles the
+     * {@code -U} rows that have waited long enough.
+     */
+    public void onTimer(RowHandle row, long time) throws IOException {
+        if (!hasOpenRetraction(row)) {
+            return;
+        }
+        long caughtUpTo = context.caughtUpTo();
+        if (caughtUpTo != Long.MIN_VALUE) {
+            process(
+                    row,
+                    changeEvents.settlement(row.key(), caughtUpTo - context.retractionWait()),
+                    Tasks.NO_TIMESTAMP);
+        }
+        if (hasOpenRetraction(row)) {
+            context.setTimer(
+                    row.key(),
+                    context.now()
+                            + Math.max(
+                                    ChangeEvents.RETRACTION_CHECK_MILLIS,
+                                    context.retractionWait() / 4));
+        }
+    }
 
     /** Emits a change whose hold has ended. */
     public void emit(HeldChange change) throws IOException {
@@ -204,6 +248,34 @@ public final class KeyProcessor {
         return fold.belongsToAnotherKey(cellsOf(row), event);
     }
 
+    /** Whether the key needs its timer. */
+    public boolean hasOpenRetraction(RowHandle row) throws IOException {
+        StoredRow stored = row.get();
+        return stored != null && fold.hasOpenRetraction(cellsOf(stored));
+    }
+
+    /** The watermark has passed the {@code -U} by now, so its delete takes the stream's time. */
+    private long timestampOfSettlement() {
+        return latestTimestamp == UNSEEN ? context.now() : latestTimestamp;
+    }
+
+    private boolean changesOutput(byte @Nullable [] before, byte @Nullable [] after) {
+        return Comparator.nullsFirst(Cell.BYTE_ORDER)
+                        .compare(outputRows.of(before), outputRows.of(after))
+                != 0;
+    }
+
+    private void count(Event event, int records, FoldResult result) {
+        if (records == 0) {
+            reports.report(event, result);
+        } else {
+            reports.record(event, result);
+        }
+        if (records == 2) {
+            reports.recordPairedRetraction(result);
+        }
+    }
+
     private void output(
             RowHandle row,
             Event event,
@@ -217,18 +289,22 @@ public final class KeyProcessor {
         reports.countRow(from, to);
         byte[] replaced = before;
         if (mayBeUnknown && from == null && to == null) {
-            replaced = unknownRows.like(event.cells());
+            replaced =
+                    unknownRows.like(
+                            event.kind() == RowKind.UPDATE_BEFORE && before != null
+                                    ? before
+                                    : event.cells());
             from = outputRows.of(replaced);
         }
         boolean changes = from != null || to != null;
-        boolean retracts = event.kind() == RowKind.UPDATE_BEFORE;
+
         HeldChange held = context.held(row);
         if (held == null) {
             if (!changes) {
                 return;
             }
             long delay = holdTime(row.key());
-            if (delay == 0 && !retracts && partial == null) {
+            if (delay == 0 && partial == null) {
                 changelog.emit(from, to, timestamp);
                 return;
             }
@@ -244,16 +320,7 @@ public final class KeyProcessor {
             held.after = after;
             held.timestamp = timestamp;
         }
-        if (retracts) {
-            held.openRetraction(context.now());
-        }
-        if (event.kind() == RowKind.UPDATE_AFTER
-                && held.closeRetraction()
-                && holdTime(row.key()) == 0) {
-            context.release(held);
-        } else {
-            context.hold(held);
-        }
+        context.hold(held);
     }
 
     private void countRow(byte @Nullable [] before, byte @Nullable [] after) {

@@ -1,6 +1,7 @@
 package io.flinkmerge.internal.processor;
 
 import io.flinkmerge.internal.output.HeldChange;
+import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.store.RowHandle;
 
@@ -20,6 +21,19 @@ public interface ProcessorContext {
      */
     void setTimer(Key key, long time) throws IOException;
 
+    /**
+     * The latest processing time by which all that was sent has been read; the greatest at the end.
+     */
+    long caughtUpTo();
+
+    /**
+     * For how many milliseconds a {@code -U} waits for its {@code +U}, once the input has caught
+     * up.
+     */
+    default long retractionWait() {
+        return ChangeEvents.RETRACTION_WAIT_MILLIS;
+    }
+
     /** Whether the key's changes must be held back, whatever they are. */
     boolean holdsBack(Key key) throws IOException;
 
@@ -28,7 +42,4 @@ public interface ProcessorContext {
 
     /** Keeps a change that is new or has grown, and has it emitted when it is due. */
     void hold(HeldChange change) throws IOException;
-
-    /** Ends a hold early, and has the change {@linkplain KeyProcessor#emit emitted}. */
-    void release(HeldChange change) throws IOException;
 }

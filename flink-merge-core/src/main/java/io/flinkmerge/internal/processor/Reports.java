@@ -2,6 +2,7 @@ package io.flinkmerge.internal.processor;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellJson;
+import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.fold.FoldResult;
 import io.flinkmerge.internal.fold.FoldResult.Outcome;
 import io.flinkmerge.internal.fold.KeyText;
@@ -10,6 +11,7 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.rejects.RejectReason;
 import io.flinkmerge.rejects.Rejection;
 
@@ -49,6 +51,7 @@ public final class Reports {
     private final Map<RejectReason, Long> nextWarning = new EnumMap<>(RejectReason.class);
     private final KeyText keyText;
     private final RowType eventType;
+    private final int errorColumn;
     private final LongSupplier clock;
     private final @Nullable Consumer<Rejection> rejects;
 
@@ -69,6 +72,7 @@ public final class Reports {
         }
         this.keyText = new KeyText(spec);
         this.eventType = new EventLayout(spec).layout().columnType();
+        this.errorColumn = spec.errorColumn().map(Column::position).orElse(-1);
         this.clock = clock;
         this.rejects = rejects;
     }
@@ -104,6 +108,11 @@ public final class Reports {
         }
     }
 
+    /** For the {@code -U} that came in one event with its {@code +U}. */
+    void recordPairedRetraction(FoldResult update) {
+        (update.outcome() == Outcome.APPLIED ? applied : unchanged).inc();
+    }
+
     /** For an event that a later one of its key made needless. */
     public void recordSuperseded() {
         unchanged.inc();
@@ -120,7 +129,7 @@ public final class Reports {
         if (rejects == null) {
             return;
         }
-        String json = CellJson.of(eventType, Cell.of(event.cells()));
+        String json = CellJson.of(eventType, Cell.of(withoutError(event.cells())));
         // The JSON has no place for the kind, and a replay needs it.
         String kind = event.kind() == RowKind.DELETE ? "-D row: " : "";
         boolean wasApplied = result.outcome() == Outcome.APPLIED;
@@ -133,6 +142,16 @@ public final class Reports {
                             wasApplied,
                             Instant.ofEpochMilli(now)));
         }
+    }
+
+    /** The text of the error column is the reject's detail already. */
+    private byte[] withoutError(byte[] event) {
+        if (errorColumn < 0) {
+            return event;
+        }
+        RowEditor editor = new RowEditor(errorColumn + 1).edit(event);
+        editor.replace(errorColumn).writeAbsent();
+        return editor.build();
     }
 
     private Counter counterOf(Outcome outcome) {

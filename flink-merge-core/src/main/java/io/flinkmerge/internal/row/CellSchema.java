@@ -41,7 +41,9 @@ public record CellSchema(List<Slot> slots) implements Serializable {
         /** The names that an event supplies but the table lacks. */
         UNKNOWN_NAMES,
         /** Set if an event was too large to be sent whole. */
-        TRUNCATED
+        TRUNCATED,
+        /** A list of {@link InputRow}: a key's live rows, or what an event says of its input. */
+        INPUT_ROWS
     }
 
     /**

@@ -6,6 +6,7 @@ import io.flinkmerge.internal.cell.CellWriter;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.InputKind;
 import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.table.data.RowData;
@@ -14,11 +15,14 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.RowKind;
 
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -30,6 +34,8 @@ public final class EventEncoder {
 
     private static final int NONE = -1;
     private static final int LONGEST_ERROR = 1 << 20;
+    private static final Logger LOG = LoggerFactory.getLogger(EventEncoder.class);
+
     private static final Key NO_KEY = Key.of(new byte[0]);
 
     private final CellSchema layout;
@@ -42,10 +48,28 @@ public final class EventEncoder {
     private final ToLongFunction<RowData> eventTime;
     private final CellWriter writer;
 
+    private final InputKind input;
+    private final int truncated;
+
+    /** What events say of their input, with and without a list of columns; null if nothing. */
+    private @Nullable Cell listedRow;
+
+    private @Nullable Cell unlistedRow;
+
     public EventEncoder(CheckedSpec spec) {
+        this(spec, spec.input());
+    }
+
+    public EventEncoder(CheckedSpec spec, InputKind input) {
+        // Versions, not the order of rows, say what a key holds under version ordering.
+        this.input = spec.ordering() == Ordering.ARRIVAL ? input : InputKind.EVENTS;
+        if (this.input == InputKind.CHANGES_BY_ROW) {
+            matchByRow(UnaryOperator.identity());
+        }
+        truncated = new EventLayout(spec).truncated();
         List<Column> columns = spec.columns();
         layout = new EventLayout(spec).layout();
-        suppliedColumns = new SuppliedColumns(spec);
+        suppliedColumns = new SuppliedColumns(spec, input);
         getters =
                 columns.stream()
                         .map(column -> RowData.createFieldGetter(column.type(), column.position()))
@@ -67,6 +91,11 @@ public final class EventEncoder {
      * @param named the INSERT's column list or a named row's fields; null if there is neither
      */
     public Event encode(RowData row, @Nullable Collection<String> named) {
+        if (input == InputKind.UNKNOWN && listedRow == null && row.getRowKind() != RowKind.INSERT) {
+            LOG.warn(
+                    "The compiled plan has an updating query. Its rows so far were not remembered, so their retractions may act by key. Run the plan with 'table.exec.sink.upsert-materialize' = 'FORCE'.");
+            matchByRow(InputRow::adopting);
+        }
         Key key = NO_KEY;
         try {
             if (errorColumn != NONE && !row.isNullAt(errorColumn)) {
@@ -96,6 +125,13 @@ public final class EventEncoder {
         return new Event(NO_KEY, RowKind.INSERT, Event.NO_TIME, 0, layout, event.build());
     }
 
+    private void matchByRow(UnaryOperator<InputRow> note) {
+        listedRow =
+                InputRow.write(List.of(note.apply(InputRow.of(InputRow.Role.LIVE, true, true))));
+        unlistedRow =
+                InputRow.write(List.of(note.apply(InputRow.of(InputRow.Role.LIVE, false, true))));
+    }
+
     private Key encodeKey(RowData row) {
         writer.reset();
         for (int column : keyColumns) {
@@ -120,6 +156,11 @@ public final class EventEncoder {
             writer.write(String.join(", ", unknown).getBytes(UTF_8));
         }
         writer.writeAbsent();
+        if (listedRow != null) {
+            writer.write(suppliedColumns.wasListed() ? listedRow : unlistedRow);
+        } else {
+            writer.writeAbsent();
+        }
         return writer.toByteArray();
     }
 
@@ -130,7 +171,7 @@ public final class EventEncoder {
         for (int i = 0; i < keyCells.size(); i++) {
             event.set(keyColumns[i], keyCells.get(i));
         }
-        event.replace(layout.size() - 1).writeLong(1);
+        event.replace(truncated).writeLong(1);
         return event.build();
     }
 

@@ -7,7 +7,7 @@ import io.flinkmerge.internal.spec.CheckedSpec;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Where an event holds what: the columns in the order of the schema, and then two notes. */
+/** Where an event holds what: the columns in the order of the schema, and then three notes. */
 public final class EventLayout {
 
     private final CellSchema layout;
@@ -17,6 +17,7 @@ public final class EventLayout {
         spec.columns().forEach(column -> slots.add(Slot.of(column)));
         slots.add(Slot.of(Purpose.UNKNOWN_NAMES));
         slots.add(Slot.of(Purpose.TRUNCATED));
+        slots.add(Slot.of(Purpose.INPUT_ROWS));
         this.layout = new CellSchema(List.copyOf(slots));
     }
 
@@ -25,10 +26,15 @@ public final class EventLayout {
     }
 
     public int unknownNames() {
-        return layout.size() - 2;
+        return layout.size() - 3;
     }
 
     public int truncated() {
+        return layout.size() - 2;
+    }
+
+    /** Absent from a plain insert; otherwise one {@link InputRow}. */
+    public int inputRow() {
         return layout.size() - 1;
     }
 }

@@ -2,6 +2,7 @@ package io.flinkmerge.internal.row;
 
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.InputKind;
 
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -24,11 +25,16 @@ public interface EventReader<T> extends Serializable {
      *
      * @param columnList the columns that every row supplies; null to go by their values
      */
-    static EventReader<RowData> ofRowData(@Nullable List<String> columnList) {
+    static EventReader<RowData> ofRowData(@Nullable List<String> columnList, InputKind input) {
         return (spec, classLoader) -> {
-            EventEncoder encoder = new EventEncoder(spec);
+            EventEncoder encoder = new EventEncoder(spec, input);
             return row -> encoder.encode(row, columnList);
         };
+    }
+
+    /** As {@link #ofRowData(List, InputKind)}, for the input that the specification describes. */
+    static EventReader<RowData> ofRowData(@Nullable List<String> columnList) {
+        return (spec, classLoader) -> ofRowData(columnList, spec.input()).open(spec, classLoader);
     }
 
     /** Reads rows that have the written columns only, as a target holds them. */

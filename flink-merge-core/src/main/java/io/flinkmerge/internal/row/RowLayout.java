@@ -37,6 +37,7 @@ public final class RowLayout {
     private final byte[] blank;
     private final int status;
     private final int hidden;
+    private final int inputRows;
     private final int stamps;
     private final int[] indexes;
     private final int[] key;
@@ -54,6 +55,7 @@ public final class RowLayout {
         }
         status = add(Slot.of(Purpose.STATUS));
         hidden = add(Slot.of(Purpose.HIDDEN));
+        inputRows = add(Slot.of(Purpose.INPUT_ROWS));
         boolean byVersion = spec.ordering() == Ordering.VERSION;
         indexes =
                 spec.columns().stream()
@@ -114,6 +116,10 @@ public final class RowLayout {
      */
     public int versions(Group group) {
         return requireNonNull(versionTables.get(group.eventVersion()[0]));
+    }
+
+    public int inputRows() {
+        return inputRows;
     }
 
     /** The cell with the column's index, or its history under version ordering; else negative. */

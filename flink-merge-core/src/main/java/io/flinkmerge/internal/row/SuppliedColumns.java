@@ -3,10 +3,12 @@ package io.flinkmerge.internal.row;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.Column.Role;
-import io.flinkmerge.internal.strategy.Strategy;
+import io.flinkmerge.internal.spec.InputKind;
+import io.flinkmerge.mode.NullMode;
 
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 
 import org.jspecify.annotations.Nullable;
 
@@ -37,11 +39,25 @@ final class SuppliedColumns {
     private final boolean[] supplied;
     private final Set<String> unknown = new LinkedHashSet<>();
 
-    SuppliedColumns(CheckedSpec spec) {
+    /** The groups that a row supplies whole as soon as it supplies any of one. */
+    private final List<Group> wholeGroups;
+
+    private final int[] values;
+    private final int deleteColumn;
+    private final boolean nullsClear;
+    private boolean listed;
+
+    SuppliedColumns(CheckedSpec spec, InputKind input) {
+        RowLayout layout = new RowLayout(spec);
+        nullsClear = spec.nulls() == NullMode.CLEAR;
+        // A row of an updating query is whole, so its NULLs are values too.
+        boolean wholeRows = nullsClear && input.isUpdating();
+        wholeGroups = wholeRows ? layout.groups() : List.of();
+        values = layout.values();
+        deleteColumn = spec.deleteColumn().map(Column::position).orElse(NONE);
         List<Column> columns = spec.columns();
         suppliedColumn = spec.suppliedColumn().map(Column::position).orElse(NONE);
-        familiesWithVersion =
-                new RowLayout(spec).groups().stream().filter(Group::ownVersion).toList();
+        familiesWithVersion = layout.groups().stream().filter(Group::ownVersion).toList();
         implicit =
                 RowLayout.positions(
                         columns.stream()
@@ -52,7 +68,8 @@ final class SuppliedColumns {
         for (Column column : columns) {
             positions.put(column.name(), column.position());
             forced[column.position()] =
-                    spec.families().isEmpty() && column.mergesBy(Strategy::takesNull);
+                    spec.families().isEmpty()
+                            && column.mergesBy(strategy -> wholeRows || strategy.takesNull());
         }
     }
 
@@ -65,6 +82,10 @@ final class SuppliedColumns {
         unknown.clear();
         if (suppliedColumn != NONE && !row.isNullAt(suppliedColumn)) {
             byName(row, names(row.getArray(suppliedColumn)));
+            // A delete that names its key alone comes from the feed that the list stands for.
+            if (nullsClear && named != null && isDelete(row) && !anySupplied(values)) {
+                byName(row, named);
+            }
         } else if (named != null) {
             byName(row, named);
         } else {
@@ -73,12 +94,18 @@ final class SuppliedColumns {
         return supplied;
     }
 
+    /** Whether names decided for the last row, and not its values. */
+    boolean wasListed() {
+        return listed;
+    }
+
     /** The names in the last row that are no columns. */
     Set<String> unknownNames() {
         return unknown;
     }
 
     private void byName(RowData row, Collection<String> names) {
+        listed = true;
         Arrays.fill(supplied, false);
         for (String name : names) {
             Integer position = positions.get(name);
@@ -100,15 +127,32 @@ final class SuppliedColumns {
     }
 
     private void byValue(RowData row) {
+        listed = false;
         for (int column = 0; column < supplied.length; column++) {
             supplied[column] = forced[column] || !row.isNullAt(column);
         }
         for (Group family : familiesWithVersion) {
             if (anySupplied(family.eventVersion())) {
-                for (int column : family.values()) {
-                    supplied[column] = true;
-                }
+                supplyAll(family.values());
             }
+        }
+        for (Group group : wholeGroups) {
+            if (anySupplied(group.values())) {
+                supplyAll(group.values());
+            }
+        }
+    }
+
+    private boolean isDelete(RowData row) {
+        return row.getRowKind() == RowKind.DELETE
+                || (deleteColumn != NONE
+                        && !row.isNullAt(deleteColumn)
+                        && row.getBoolean(deleteColumn));
+    }
+
+    private void supplyAll(int[] columns) {
+        for (int column : columns) {
+            supplied[column] = true;
         }
     }
 

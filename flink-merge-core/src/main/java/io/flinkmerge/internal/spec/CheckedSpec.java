@@ -212,6 +212,11 @@ public final class CheckedSpec implements Serializable {
         return Optional.ofNullable(settings.matchCondition);
     }
 
+    /** What the inputs send, unless one says otherwise. */
+    public InputKind input() {
+        return settings.input;
+    }
+
     public boolean looksUp() {
         return settings.onMiss == MissPolicy.LOOKUP;
     }

@@ -30,6 +30,9 @@ public final class JobRules {
     }
 
     public void checkOutput() {
+        if (settings.input != InputKind.EVENTS) {
+            checkUpdatingInput(spec.columns());
+        }
         if (settings.deleteColumn != null && !spec.ignoresAllDeletes()) {
             checkDeletesCanBeWritten(
                     "'" + Settings.DELETE_COLUMN + "' = '" + settings.deleteColumn + "'",
@@ -58,7 +61,13 @@ public final class JobRules {
     /** For an input that carries updates or deletes, such as CDC, a GROUP BY or an outer join. */
     public void checkUpdatingInput(Collection<Column> supplied) {
         for (Column column : supplied) {
-            if (column.mergesBy(Strategy::accumulates)) {
+            // Clauses may or may not have added a value, so it cannot be subtracted.
+            boolean subtracts =
+                    column.mergesBy(Strategy::hasInverse)
+                            && settings.clauses.isEmpty()
+                            && settings.ordering != Ordering.VERSION
+                            && spec.updates(column);
+            if (column.mergesBy(Strategy::accumulates) && !subtracts) {
                 throw new ValidationException(
                         String.format(
                                 "An updating query cannot feed column '%s', whose strategy is %s:"
@@ -84,6 +93,28 @@ public final class JobRules {
         }
         if (!spec.ignoresAllDeletes()) {
             checkDeletesCanBeWritten("An updating query", "Set 'merge.on-delete' = 'ignore'");
+        }
+    }
+
+    /** How an updating query's retractions are matched. A sum cannot do without its rows. */
+    public InputKind updatingInput(Collection<Column> supplied, boolean byRow) {
+        return byRow || supplied.stream().anyMatch(column -> column.mergesBy(Strategy::hasInverse))
+                ? InputKind.CHANGES_BY_ROW
+                : InputKind.CHANGES_BY_KEY;
+    }
+
+    /** Warns of an updating query whose deletes would remove columns that it does not write. */
+    public void checkUpdatingColumnList(Collection<Column> named) {
+        List<String> others =
+                spec.columns(Role.VALUE).stream()
+                        .filter(column -> !named.contains(column))
+                        .map(Column::name)
+                        .toList();
+        if (!others.isEmpty() && !statesDeletePolicy(named)) {
+            PlanningWarnings.warn(
+                    String.format(
+                            "An updating query writes only some columns, but each of its deletes removes the whole row, with '%s'. An outer join sends even an update as a delete and an insert. Put each feed's columns in a family and set '%s' = 'clear-families', or state 'delete-row' if that is meant.",
+                            String.join("', '", others), Settings.ON_DELETE));
         }
     }
 

@@ -101,6 +101,7 @@ public final class Settings implements Serializable, Cloneable {
     public @Nullable Duration lookupSettlingTime;
     public List<String> traceKeys = List.of();
     public boolean statement;
+    public InputKind input = InputKind.EVENTS;
     public Set<String> requiredByTarget = Set.of();
     public MemorySize maxRowSize = MemorySize.ofMebiBytes(16);
     public MemorySize cacheSize = MemorySize.ofMebiBytes(64);

@@ -29,6 +29,7 @@ final class Migration {
     private final Map<Integer, Integer> newColumnPositions = new HashMap<>();
     private final List<Move> moves = new ArrayList<>();
     private final VersionMigration versions;
+    private final InputRowMigration inputRows;
     private final HistoryMigration histories;
 
     /**
@@ -48,7 +49,9 @@ final class Migration {
                 continue;
             }
             OldCells.Source source = old.find(slot.purpose(), slot.group(), slot);
-            if (source == null || slot.purpose() == Purpose.VERSION) {
+            if (source == null
+                    || slot.purpose() == Purpose.VERSION
+                    || slot.purpose() == Purpose.INPUT_ROWS) {
                 continue;
             }
             if (slot.purpose() == Purpose.COLUMN) {
@@ -59,6 +62,7 @@ final class Migration {
             moves.add(new Move(source, i));
         }
         versions = new VersionMigration(old, to);
+        inputRows = new InputRowMigration(old, to);
         histories = new HistoryMigration(old, to);
     }
 
@@ -76,6 +80,7 @@ final class Migration {
             }
         }
         versions.apply(old, migrated);
+        inputRows.apply(old, migrated);
         histories.apply(old, migrated);
         return migrated.build();
     }

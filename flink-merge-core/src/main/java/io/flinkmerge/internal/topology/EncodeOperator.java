@@ -2,7 +2,9 @@ package io.flinkmerge.internal.topology;
 
 import io.flinkmerge.internal.driver.BatchOrder;
 import io.flinkmerge.internal.driver.MergePlan;
+import io.flinkmerge.internal.flink.InputProgress;
 import io.flinkmerge.internal.flink.Tasks;
+import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.CheckedSpec;
@@ -40,6 +42,9 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
 
     private transient Function<T, Event> encoder;
     private transient boolean batch;
+    private transient UpdatePairs pairs;
+    private transient InputProgress progress;
+    private transient boolean timerSet;
     private transient long sequence;
     private transient boolean endedAsIdle;
 
@@ -65,6 +70,8 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
         super.open();
         encoder = reader.open(spec, getUserCodeClassloader());
         batch = Tasks.isBatch(this);
+        pairs = new UpdatePairs(spec, this::now, record -> output.collect(record));
+        progress = InputProgress.of(this, now());
         if (batch && content == Content.PRELOAD) {
             plan.restartGuard(getRuntimeContext(), OptionalLong.empty()).checkRestart();
         }
@@ -82,7 +89,26 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
             output.emitWatermarkStatus(WatermarkStatus.ACTIVE);
             output.emitWatermark(Watermark.MAX_WATERMARK);
         }
-        output.collect(batch ? inSortOrder(event) : record.replace(event));
+        if (batch) {
+            output.collect(inSortOrder(event));
+        } else if (content == Content.PRELOAD || spec.ordering() == Ordering.WATERMARK) {
+            output.collect(record.replace(event));
+        } else {
+            pairs.add(record.replace(event));
+            if (!timerSet && pairs.isWaiting()) {
+                checkRetractionsIn(ChangeEvents.RETRACTION_WAIT_MILLIS);
+            }
+        }
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpointId) {
+        pairs.flush();
+    }
+
+    @Override
+    public void finish() {
+        pairs.settleUpTo(Long.MAX_VALUE);
     }
 
     /**
@@ -91,6 +117,7 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
      */
     @Override
     public void processWatermark(Watermark watermark) throws Exception {
+        pairs.flush();
         if (!batch
                 && spec.ordering() == Ordering.WATERMARK
                 && watermark.getTimestamp() == Long.MAX_VALUE) {
@@ -106,6 +133,27 @@ final class EncodeOperator<T> extends AbstractStreamOperator<Event>
         if (!endedAsIdle) {
             super.processWatermarkStatus(status);
         }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
+    private void checkRetractionsIn(long delay) {
+        timerSet = true;
+        getProcessingTimeService().registerTimer(now() + delay, due -> checkRetractions());
+    }
+
+    private void checkRetractions() {
+        timerSet = false;
+        long caughtUpTo = progress.caughtUpTo(now());
+        if (caughtUpTo != Long.MIN_VALUE) {
+            pairs.settleUpTo(caughtUpTo - ChangeEvents.RETRACTION_WAIT_MILLIS);
+        }
+        if (pairs.isWaiting()) {
+            checkRetractionsIn(ChangeEvents.RETRACTION_CHECK_MILLIS);
+        }
+    }
+
+    private long now() {
+        return getProcessingTimeService().getCurrentProcessingTime();
     }
 
     private StreamRecord<Event> inSortOrder(Event event) {

@@ -212,15 +212,18 @@ class StreamingDriverTest {
                     .containsExactly(Row.of(1, 1, 9), Row.ofKind(UPDATE_AFTER, 1, 2, 9));
 
             merge.send(Row.ofKind(UPDATE_BEFORE, 1, 2, null));
-            merge.advanceClock(900);
+            merge.checkpoint();
+            merge.advanceClock(9_900);
             assertThat(merge.drain()).isEmpty();
             merge.advanceClock(100);
             assertThat(merge.drain()).containsExactly(Row.ofKind(DELETE, 1, 2, 9));
 
             merge.restart(2);
             merge.send(Row.ofKind(UPDATE_AFTER, 1, 3, null), Row.ofKind(UPDATE_BEFORE, 1, 3, null));
-            merge.checkpoint();
-            assertThat(merge.drain()).containsExactly(Row.of(1, 3, 9), Row.ofKind(DELETE, 1, 3, 9));
+            merge.restart(1);
+            assertThat(merge.drain()).containsExactly(Row.of(1, 3, 9));
+            merge.endEvents();
+            assertThat(merge.drainRows()).containsExactly(Row.ofKind(DELETE, 1, 3, 9));
         }
     }
 

@@ -14,6 +14,7 @@ import io.flinkmerge.testing.Specs;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -106,9 +107,10 @@ class UpgradeTest {
     }
 
     @Test
-    void anOpenRetractionKeepsHidingTheSameColumns() throws Exception {
+    void aRetractionKeepsHidingTheSameColumns() throws Exception {
         start(twoProducers("a INT, b INT"));
         merge.send(Row.of(1, 1, null), Row.of(1, null, 2), Row.ofKind(UPDATE_BEFORE, 1, 1, null));
+        merge.advanceClock(10_000);
 
         upgrade(twoProducers("fresh INT, b INT, a INT"));
         merge.send(Row.of(1, null, 3, null), Row.ofKind(UPDATE_AFTER, 1, null, null, 4));
@@ -117,6 +119,19 @@ class UpgradeTest {
                 .containsExactly(
                         Row.ofKind(UPDATE_AFTER, 1, null, 3, null),
                         Row.ofKind(UPDATE_AFTER, 1, null, 3, 4));
+    }
+
+    @Test
+    void liveRowsFollowTheirColumnsAndTheirTypes() throws Exception {
+        start(Specs.keyed("a INT, b STRING").updatingInput());
+        merge.send(Row.of(1, 1, "first"), Row.of(1, 2, "second"));
+
+        upgrade(Specs.keyed("b STRING, fresh INT, a DECIMAL(12, 2)").updatingInput());
+        merge.send(Row.ofKind(RowKind.DELETE, 1, "second", null, new BigDecimal("2.00")));
+
+        assertThat(merge.drainRows())
+                .containsExactly(
+                        Row.ofKind(UPDATE_AFTER, 1, "first", null, new BigDecimal("1.00")));
     }
 
     @Test

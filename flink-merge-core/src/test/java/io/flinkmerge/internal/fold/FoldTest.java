@@ -248,7 +248,7 @@ class FoldTest {
                 new FoldedKey(Specs.keyed("a INT, b INT, ts INT").comparisonColumns("ts"))
                         .apply(Row.of(1, 1, 2, 5));
 
-        assertThat(key.apply(Row.ofKind(UPDATE_BEFORE, 1, 1, null, 5)).row()).isNull();
+        assertThat(key.apply(Row.ofKind(UPDATE_BEFORE, 1, 1, null, 5)).settle().row()).isNull();
         assertThat(key.apply(Row.ofKind(UPDATE_AFTER, 1, 3, null, 4)).row())
                 .isEqualTo(Row.of(1, 1, 2, 5));
     }
@@ -271,9 +271,9 @@ class FoldTest {
                 new FoldedKey(twoFamilies().onDelete(DeleteMode.CLEAR_FAMILIES))
                         .apply(Row.of(1, 1, 2, 10L));
 
-        assertThat(key.apply(Row.ofKind(UPDATE_BEFORE, 1, 1, null, 10L)).row())
+        assertThat(key.apply(Row.ofKind(UPDATE_BEFORE, 1, 1, null, 10L)).settle().row())
                 .isEqualTo(Row.of(1, null, 2, 10L));
-        assertThat(key.apply(Row.ofKind(UPDATE_BEFORE, 1, null, 2, 10L)).row()).isNull();
+        assertThat(key.apply(Row.ofKind(UPDATE_BEFORE, 1, null, 2, 10L)).settle().row()).isNull();
         assertThat(key.apply(Row.ofKind(UPDATE_AFTER, 1, null, 3, 11L)).row())
                 .isEqualTo(Row.of(1, null, 3, 11L));
     }

@@ -3,7 +3,9 @@ package io.flinkmerge.internal.fold;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.fold.FoldResult.Outcome;
+import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.rejects.RejectReason;
 import io.flinkmerge.spec.MergeSpecBuilder;
@@ -14,6 +16,7 @@ import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 
@@ -40,11 +43,24 @@ final class FoldedKey {
     }
 
     FoldedKey apply(Row... events) {
-        for (Row event : events) {
-            last = fold.apply(stored, encoder.apply(event));
-            stored = last.row();
-            last.problems().forEach(problem -> reasons.add(problem.reason()));
-        }
+        Arrays.stream(events).map(encoder).forEach(this::fold);
+        return this;
+    }
+
+    /** Applies a {@code -U} and its {@code +U} as one event. */
+    FoldedKey update(Row before, Row after) {
+        return fold(new ChangeEvents(spec).pair(encoder.apply(before), encoder.apply(after)));
+    }
+
+    /** Says that no {@code +U} is coming. */
+    FoldedKey settle() {
+        return fold(new ChangeEvents(spec).settlement(Key.of(new byte[0]), Long.MAX_VALUE));
+    }
+
+    private FoldedKey fold(Event event) {
+        last = fold.apply(stored, event);
+        stored = last.row();
+        last.problems().forEach(problem -> reasons.add(problem.reason()));
         return this;
     }
 

@@ -13,8 +13,10 @@ import io.flinkmerge.table.internal.delegate.select.TargetSource;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableFactory.Context;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.types.logical.RowType;
@@ -54,7 +56,10 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
                             + " Insert into its source, or replace them with 'target.*' options.");
         }
         return new MergeTableSink(
-                table, new Target(table, target(context, table, table.spec().writtenColumns())));
+                table,
+                new Target(table, target(context, table, table.spec().writtenColumns())),
+                context.getConfiguration()
+                        .get(ExecutionConfigOptions.TABLE_EXEC_SINK_UPSERT_MATERIALIZE));
     }
 
     @Override

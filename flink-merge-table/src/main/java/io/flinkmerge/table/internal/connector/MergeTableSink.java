@@ -2,16 +2,20 @@ package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.InputKind;
 
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.api.config.ExecutionConfigOptions.UpsertMaterialize;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.DynamicTableSink.SinkRuntimeProvider;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableFactory.Context;
 import org.apache.flink.types.RowKind;
 
 import org.jspecify.annotations.Nullable;
@@ -26,9 +30,19 @@ public final class MergeTableSink
 
     private final MergeTable table;
     private final Target target;
+    private final UpsertMaterialize materialize;
     private @Nullable List<String> columnList;
+    private InputKind input;
 
-    public MergeTableSink(MergeTable table, Target target) {
+    public MergeTableSink(MergeTable table, Target target, UpsertMaterialize materialize) {
+        this.materialize = materialize;
+        // A compiled plan is run without asking for the changelog mode.
+        this.input =
+                materialize == UpsertMaterialize.FORCE
+                        ? InputKind.CHANGES_BY_ROW
+                        : materialize == UpsertMaterialize.NONE
+                                ? InputKind.EVENTS
+                                : InputKind.UNKNOWN;
         this.table = table;
         this.target = target;
     }
@@ -52,9 +66,13 @@ public final class MergeTableSink
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
         if (requested.containsOnly(RowKind.INSERT)) {
+            input = InputKind.EVENTS;
             return requested;
         }
         target.rules().checkUpdatingInput(insertedColumns());
+        input =
+                target.rules()
+                        .updatingInput(insertedColumns(), materialize != UpsertMaterialize.NONE);
         return ChangelogMode.all();
     }
 
@@ -64,7 +82,10 @@ public final class MergeTableSink
         if (columnList != null) {
             target.rules().checkColumnList(insertedColumns());
         }
-        EventReader<RowData> reader = EventReader.ofRowData(columnList);
+        if (input.isUpdating()) {
+            target.rules().checkUpdatingColumnList(insertedColumns());
+        }
+        EventReader<RowData> reader = EventReader.ofRowData(columnList, input);
         return new DataStreamSinkProvider() {
             @Override
             public DataStreamSink<?> consumeDataStream(
@@ -76,7 +97,8 @@ public final class MergeTableSink
 
     @Override
     public DynamicTableSink copy() {
-        MergeTableSink copy = new MergeTableSink(table, target);
+        MergeTableSink copy = new MergeTableSink(table, target, materialize);
+        copy.input = input;
         copy.columnList = columnList;
         return copy;
     }

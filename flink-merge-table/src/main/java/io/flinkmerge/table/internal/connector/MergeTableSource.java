@@ -1,6 +1,7 @@
 package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.row.EventReader;
+import io.flinkmerge.internal.spec.InputKind;
 import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.internal.delegate.scan.DelegatedScan;
@@ -14,9 +15,11 @@ import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource.ScanRuntimeProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsSourceWatermark;
 import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 
 import java.util.List;
 
@@ -89,7 +92,13 @@ final class MergeTableSource
         MergeTopology<RowData> topology =
                 table.addTo(env, uid, OutputMode.RETRACT, table.spec().columns(), null);
         topology.setOwner(this);
-        topology.addEvents(scan.read(env, uid + ":source"), EventReader.ofRowData(null));
+        topology.addEvents(
+                scan.read(env, uid + ":source"),
+                EventReader.ofRowData(
+                        null,
+                        scan.changelogMode().contains(RowKind.UPDATE_BEFORE)
+                                ? InputKind.CHANGES_BY_ROW
+                                : InputKind.EVENTS));
         RejectsTable rejects = table.rejects();
         return Streams.alongside(
                 topology.output(),

@@ -5,32 +5,30 @@ import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.row.RowLayout;
-import io.flinkmerge.rejects.RejectReason;
 
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 
 /**
- * Handles the {@code -U} of an updating query, which is usually the first half of an update and now
- * and then a delete. So it removes nothing: it hides what a delete would remove, and the {@code +U}
- * shows it again, however late it comes.
+ * A {@code -U} that stays alone removes nothing for good. It hides what a delete would remove, and
+ * a later {@code +U} shows that again.
  */
-final class Retractions {
+final class HiddenColumns {
 
     private final RowLayout layout;
     private final RowEditor row;
     private final GroupVersions versions;
     private final Deletes deletes;
 
-    Retractions(RowLayout layout, RowEditor row, GroupVersions versions, Deletes deletes) {
+    HiddenColumns(RowLayout layout, RowEditor row, GroupVersions versions, Deletes deletes) {
         this.layout = layout;
         this.row = row;
         this.versions = versions;
         this.deletes = deletes;
     }
 
-    static BitSet hiddenIn(Cells row, RowLayout layout) {
+    static BitSet in(Cells row, RowLayout layout) {
         return row.hasValue(layout.hidden())
                 ? BitSet.valueOf(row.value(layout.hidden()).toByteArray())
                 : new BitSet();
@@ -43,28 +41,20 @@ final class Retractions {
         }
     }
 
+    /** Whether the row is too new for this retraction to remove anything. */
+    boolean isStale(byte[] stored, Cells event) {
+        return removable(layout.edit(row, stored), event).isEmpty();
+    }
+
     /** The row after a {@code -U}. */
     byte[] hide(byte[] before, Cells event) {
         Cells stored = layout.edit(row, before);
-        if (RowStatus.of(stored, layout) == RowStatus.TOMBSTONE) {
+        List<Group> removed = removable(stored, event);
+        if (removed.isEmpty() || RowStatus.of(stored, layout) == RowStatus.TOMBSTONE) {
             return before;
         }
-        BitSet hidden = hiddenIn(stored, layout);
-        List<Group> families = deletes.clearedFamilies(event);
-        boolean accepted = families.isEmpty() && versions.objectionToDelete(event, stored) == null;
-        if (accepted) {
-            Arrays.stream(layout.values()).forEach(hidden::set);
-        }
-        for (Group family : families) {
-            Problem objection = versions.objection(event, family, stored);
-            if (objection == null || objection.reason() != RejectReason.STALE) {
-                accepted = true;
-                Arrays.stream(family.values()).forEach(hidden::set);
-            }
-        }
-        if (!accepted) {
-            return before;
-        }
+        BitSet hidden = in(stored, layout);
+        removed.forEach(group -> Arrays.stream(group.values()).forEach(hidden::set));
         setHidden(hidden);
         withdrawIfNothingShows(row, hidden, layout);
         return row.build();
@@ -76,7 +66,7 @@ final class Retractions {
         if (!isRetracted(stored)) {
             return before;
         }
-        BitSet hidden = hiddenIn(stored, layout);
+        BitSet hidden = in(stored, layout);
         List<Group> families = deletes.clearedFamilies(event);
         if (families.isEmpty()) {
             hidden.clear();
@@ -96,7 +86,7 @@ final class Retractions {
         if (!isRetracted(stored)) {
             return before;
         }
-        BitSet hidden = hiddenIn(stored, layout);
+        BitSet hidden = in(stored, layout);
         for (int column : layout.values()) {
             if (hidden.get(column) && event.isSupplied(column)) {
                 hidden.clear(column);
@@ -105,6 +95,19 @@ final class Retractions {
         }
         setHidden(hidden);
         return row.build();
+    }
+
+    private List<Group> removable(Cells stored, Cells event) {
+        List<Group> families = deletes.clearedFamilies(event);
+        if (families.isEmpty()) {
+            return versions.objectionToDelete(event, stored) == null ? layout.groups() : List.of();
+        }
+        return families.stream()
+                .filter(
+                        family ->
+                                !event.hasAnyValue(family.eventVersion())
+                                        || versions.objection(event, family, stored) == null)
+                .toList();
     }
 
     private boolean isRetracted(Cells cells) {
