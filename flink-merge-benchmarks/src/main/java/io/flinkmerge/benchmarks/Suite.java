@@ -2,6 +2,7 @@ package io.flinkmerge.benchmarks;
 
 import io.flinkmerge.benchmarks.jmh.FoldBenchmark;
 import io.flinkmerge.benchmarks.jmh.JsonMergeBenchmark;
+import io.flinkmerge.benchmarks.jmh.LargeValueBenchmark;
 import io.flinkmerge.benchmarks.job.Backend;
 import io.flinkmerge.benchmarks.job.Contender;
 import io.flinkmerge.benchmarks.job.Scenario;
@@ -27,6 +28,7 @@ import static io.flinkmerge.benchmarks.job.Contender.SQL_MINIBATCH;
 /** What can be measured. Each suite gives one table and one chart, of its main metric. */
 enum Suite {
     JSON(Metric.NANOS),
+    LARGE_VALUES(Metric.NANOS),
     FOLD(Metric.NANOS),
     JOBS(Metric.CPU_PER_EVENT),
     VARIANTS(Metric.CPU_PER_EVENT),
@@ -59,6 +61,7 @@ enum Suite {
     Optional<Class<?>> microbenchmark() {
         return switch (this) {
             case JSON -> Optional.of(JsonMergeBenchmark.class);
+            case LARGE_VALUES -> Optional.of(LargeValueBenchmark.class);
             case FOLD -> Optional.of(FoldBenchmark.class);
             default -> Optional.empty();
         };
@@ -66,7 +69,7 @@ enum Suite {
 
     List<Match> matches() {
         return switch (this) {
-            case JSON, FOLD -> List.of();
+            case JSON, LARGE_VALUES, FOLD -> List.of();
             case JOBS -> jobs();
             case VARIANTS -> variants();
             case GROWTH -> growth();

@@ -12,8 +12,12 @@ import org.openjdk.jmh.annotations.State;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.function.Supplier;
 
-/** Applies an 80-byte patch to a stored document, with bytes going in and coming out. */
+/**
+ * Applies an 80-byte patch, or one that names every key, to a stored document, with bytes going in
+ * and coming out.
+ */
 @State(Scope.Thread)
 public class JsonMergeBenchmark {
     private static final int DOCUMENTS = 256;
@@ -21,9 +25,10 @@ public class JsonMergeBenchmark {
     /** A prime, so that every patch meets every document. */
     private static final int PATCHES = 4093;
 
-    @Param({"200 B", "2 KB", "32 KB"})
+    @Param({"200 B", "2 KB", "32 KB", "every key of 1000"})
     public String scenario = "";
 
+    private final Documents source = new Documents();
     private final JsonMerger merger = JsonMerger.append();
     private final byte[][] documents = new byte[DOCUMENTS][];
     private final byte[][] indexedDocuments = new byte[DOCUMENTS][];
@@ -37,6 +42,8 @@ public class JsonMergeBenchmark {
             case "200 B" -> generate(2, 1);
             case "2 KB" -> generate(6, 4);
             case "32 KB" -> generate(24, 16);
+            case "every key of 1000" ->
+                    generate(() -> source.flat(1_000), () -> source.flat(1_000));
             default -> throw new IllegalArgumentException(scenario);
         }
         for (int i = 0; i < PATCHES; i++) {
@@ -67,14 +74,17 @@ public class JsonMergeBenchmark {
     }
 
     private void generate(int sections, int groups) {
-        Documents source = new Documents();
+        generate(
+                () -> source.nested(sections, groups),
+                () -> source.patchOfNested(sections, groups));
+    }
+
+    private void generate(Supplier<String> newDocument, Supplier<String> newPatch) {
         for (int i = 0; i < DOCUMENTS; i++) {
-            documents[i] = source.nested(sections, groups).getBytes(StandardCharsets.UTF_8);
+            documents[i] = newDocument.get().getBytes(StandardCharsets.UTF_8);
             indexedDocuments[i] = result(merger.load(documents[i], 0, documents[i].length));
         }
-        Arrays.setAll(
-                patches,
-                i -> source.patchOfNested(sections, groups).getBytes(StandardCharsets.UTF_8));
+        Arrays.setAll(patches, i -> newPatch.get().getBytes(StandardCharsets.UTF_8));
     }
 
     private void advance() {
@@ -87,7 +97,7 @@ public class JsonMergeBenchmark {
             throw new IllegalStateException(merger.problem());
         }
         byte[] stored = new byte[merger.documentLength() + merger.indexLength()];
-        System.arraycopy(merger.document(), 0, stored, 0, merger.documentLength());
+        merger.copyDocumentTo(stored, 0);
         System.arraycopy(merger.index(), 0, stored, merger.documentLength(), merger.indexLength());
         return stored;
     }

@@ -40,7 +40,7 @@ public final class Documents {
     }
 
     /** Returns one object with the same keys on every call, in a new order and with new values. */
-    String flat(int keys) {
+    public String flat(int keys) {
         List<String> members =
                 IntStream.range(0, keys)
                         .mapToObj(this::field)

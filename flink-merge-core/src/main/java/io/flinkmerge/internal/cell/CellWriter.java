@@ -96,10 +96,16 @@ public final class CellWriter {
     }
 
     public void write(byte[] value, int offset, int length) {
+        int start = allocate(length);
+        System.arraycopy(value, offset, buffer, start, length);
+    }
+
+    /** Writes a cell's header, and returns where in the buffer the caller must put its bytes. */
+    public int allocate(int length) {
         reserve(MAX_HEADER_SIZE + (long) length);
-        size = putHeader(buffer, size, length + Cell.EMPTY);
-        System.arraycopy(value, offset, buffer, size, length);
-        size += length;
+        int start = putHeader(buffer, size, length + Cell.EMPTY);
+        size = start + length;
+        return start;
     }
 
     /**

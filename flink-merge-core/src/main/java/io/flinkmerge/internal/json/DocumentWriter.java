@@ -139,8 +139,8 @@ public final class DocumentWriter {
     }
 
     private static void checkDepth(int levels) throws JsonException {
-        if (levels > JsonValidator.MAX_DEPTH) {
-            throw new JsonException("nesting would exceed " + JsonValidator.MAX_DEPTH + " levels");
+        if (levels > JsonGrammar.MAX_DEPTH) {
+            throw new JsonException("nesting would exceed " + JsonGrammar.MAX_DEPTH + " levels");
         }
     }
 }

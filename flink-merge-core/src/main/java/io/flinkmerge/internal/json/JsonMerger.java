@@ -1,5 +1,7 @@
 package io.flinkmerge.internal.json;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Applies JSON patches to stored JSON objects without parsing the stored text again.
  *
@@ -22,11 +24,11 @@ public final class JsonMerger {
     private static final byte[] EMPTY_OBJECT = {'{', '}'};
 
     private final Mode mode;
-    private final JsonValidator validator = new JsonValidator();
+
     private final PatchReader reader = new PatchReader();
     private final IndexWriter index = new IndexWriter();
-    private byte[] document = {};
-    private int documentLength;
+    private final SplicedText document = new SplicedText();
+    private String problem = "";
 
     private JsonMerger(Mode mode) {
         this.mode = mode;
@@ -80,26 +82,30 @@ public final class JsonMerger {
             byte[] patch,
             int patchOffset,
             int patchLength) {
-        if (!validator.acceptsObject(patch, patchOffset, patchLength)) {
-            return false;
-        }
-        apply(
+        return apply(
                 mode,
-                reader.read(patch, patchOffset, patchLength),
+                read(patch, patchOffset, patchLength),
                 stored,
                 documentOffset,
                 documentLength,
                 new StoredIndex(IndexFormat.of(documentLength), stored, indexOffset, indexLength));
-        return true;
     }
 
     /** Holds, from offset 0, the document of a call that returned true, until the next call. */
     public byte[] document() {
-        return document;
+        return document.joined();
+    }
+
+    /**
+     * Spares the copy that {@link #document} makes after a merge. The stored bytes must be
+     * unchanged.
+     */
+    public void copyDocumentTo(byte[] target, int offset) {
+        document.copyTo(target, offset);
     }
 
     public int documentLength() {
-        return documentLength;
+        return document.length();
     }
 
     /** Holds, from offset 0, the index of a call that returned true, until the next call. */
@@ -113,35 +119,43 @@ public final class JsonMerger {
 
     /** Says why the last call returned false, with a byte position but none of the text. */
     public String problem() {
-        return validator.problem();
+        return problem;
     }
 
     private boolean applyToEmptyObject(Mode rules, byte[] text, int offset, int length) {
-        if (!validator.acceptsObject(text, offset, length)) {
-            return false;
-        }
-        apply(
+        return apply(
                 rules,
-                reader.read(text, offset, length),
+                read(text, offset, length),
                 EMPTY_OBJECT,
                 0,
                 EMPTY_OBJECT.length,
                 StoredIndex.EMPTY);
-        return true;
     }
 
-    private void apply(
+    private @Nullable Patch read(byte[] text, int offset, int length) {
+        try {
+            return reader.read(text, offset, length);
+        } catch (JsonException e) {
+            problem = String.valueOf(e.getMessage());
+            return null;
+        }
+    }
+
+    private boolean apply(
             Mode rules,
-            Patch patch,
+            @Nullable Patch patch,
             byte[] stored,
             int offset,
             int length,
             StoredIndex storedIndex) {
+        if (patch == null) {
+            return false;
+        }
         int maxLength = Math.addExact(length, patch.length());
-        document = Buffers.fit(document, maxLength);
+        document.reset(stored, length, maxLength);
         index.reset(maxLength, storedIndex.entries() + patch.containers());
-        documentLength =
-                new Splice(rules, patch.text(), stored, storedIndex, document, index)
-                        .run(patch.root(), offset, offset + length);
+        new Splice(rules, patch.text(), stored, storedIndex, document, index)
+                .run(patch.root(), offset, offset + length);
+        return true;
     }
 }

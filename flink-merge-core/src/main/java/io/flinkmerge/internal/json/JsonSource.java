@@ -49,7 +49,7 @@ final class JsonSource {
 
     private int[] findContainerEnds() {
         int[] ends = new int[end - start];
-        int[] open = new int[JsonValidator.MAX_DEPTH];
+        int[] open = new int[JsonGrammar.MAX_DEPTH];
         int depth = 0;
         for (int position = start; position < end; position = JsonText.next(text, position)) {
             if (JsonText.opensContainer(text[position])) {

@@ -74,18 +74,18 @@ public final class JsonText {
         return opensContainer(next) ? 1 : closesContainer(next) ? -1 : 0;
     }
 
-    /** Copies a span without its white space, and returns where the copy ends. It may overlap. */
-    static int compact(byte[] text, int start, int end, byte[] target, int targetStart) {
-        int written = targetStart;
+    /** Closes up the white space in a span, and returns where it now ends. */
+    static int compact(byte[] text, int start, int end) {
+        int written = start;
         int copied = start;
         for (int position = start; position < end; position = next(text, position)) {
             if (isWhiteSpace(text[position])) {
-                System.arraycopy(text, copied, target, written, position - copied);
+                System.arraycopy(text, copied, text, written, position - copied);
                 written += position - copied;
                 copied = position + 1;
             }
         }
-        System.arraycopy(text, copied, target, written, end - copied);
+        System.arraycopy(text, copied, text, written, end - copied);
         return written + end - copied;
     }
 
@@ -125,24 +125,46 @@ public final class JsonText {
         return position;
     }
 
-    /** Steps over printable ASCII, up to a quote, a backslash or the end. */
-    static int plainEnd(byte[] text, int start, int end) {
-        int position = start;
-        for (; position <= end - Long.BYTES; position += Long.BYTES) {
+    /**
+     * Steps up to a quote, a backslash or a control character. A word of zeros must follow the
+     * text.
+     */
+    static int plainEnd(byte[] text, int start) {
+        for (int position = start; ; position += Long.BYTES) {
             long word = (long) WORDS.get(text, position);
-            long unprintable = ((word - LOW_BITS * ' ') | word) & HIGH_BITS;
-            long found = unprintable | mark(word, '"') | mark(word, '\\');
+            long control = (word - LOW_BITS * ' ') & ~word & HIGH_BITS;
+            long found = control | mark(word, '"') | mark(word, '\\');
             if (found != 0) {
                 return position + (Long.numberOfTrailingZeros(found) >>> 3);
             }
         }
-        while (position < end
-                && text[position] >= ' '
-                && text[position] != '"'
-                && text[position] != '\\') {
-            position++;
+    }
+
+    static boolean isAscii(byte[] text, int start, int end) {
+        long all = 0;
+        for (int position = start; position < end; position += Long.BYTES) {
+            all |= word(text, position, end);
         }
-        return position;
+        return (all & HIGH_BITS) == 0;
+    }
+
+    /** Reads eight bytes, of which those from the end on count as zero. */
+    static long word(byte[] text, int start, int end) {
+        if (start <= text.length - Long.BYTES) {
+            long word = (long) WORDS.get(text, start);
+            return end - start >= Long.BYTES
+                    ? word
+                    : word & ((1L << (Byte.SIZE * (end - start))) - 1);
+        }
+        long word = 0;
+        for (int position = end - 1; position >= start; position--) {
+            word = (word << Byte.SIZE) | Byte.toUnsignedLong(text[position]);
+        }
+        return word;
+    }
+
+    static void clearWord(byte[] text, int start) {
+        WORDS.set(text, start, 0L);
     }
 
     /**

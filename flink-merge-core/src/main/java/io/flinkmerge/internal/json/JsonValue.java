@@ -30,13 +30,11 @@ public abstract sealed class JsonValue permits JsonScalar, JsonObject, JsonArray
 
     /** Reads exactly one JSON value. */
     public static JsonValue parse(byte[] text, int offset, int length) throws JsonException {
-        JsonValidator validator = new JsonValidator();
-        if (!validator.acceptsValue(text, offset, length)) {
-            throw new JsonException(validator.problem());
-        }
-        byte[] compact = new byte[length];
-        int start = JsonText.contentStart(text, offset, offset + length);
-        return trusted(compact, 0, JsonText.compact(text, start, offset + length, compact, 0));
+        JsonGrammar grammar = new JsonGrammar("the value");
+        int start = grammar.begin(text, offset, length);
+        int end = grammar.value(start, 0);
+        grammar.finish(end, text, offset);
+        return trusted(grammar.text(), start, JsonText.compact(grammar.text(), start, end) - start);
     }
 
     /** Text that is known to be one JSON value without white space. */

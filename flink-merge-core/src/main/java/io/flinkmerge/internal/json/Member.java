@@ -2,8 +2,6 @@ package io.flinkmerge.internal.json;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.Arrays;
-
 /** A key and its value in a patch, as spans of the patch's text. Keys include their quotes. */
 final class Member {
     final int keyStart;
@@ -18,8 +16,11 @@ final class Member {
     /** The next member of the same object. */
     @Nullable Member next;
 
-    /** Whether the value has gone to an earlier or stored member, leaving nothing to append. */
-    boolean spent;
+    /** Whether the value has gone to a stored member, leaving nothing to append. */
+    boolean matched;
+
+    /** Zero until its object has enough members for a hash table. */
+    int hash;
 
     Member(int keyStart, int keyEnd) {
         this.keyStart = keyStart;
@@ -29,10 +30,6 @@ final class Member {
     boolean hasKey(byte[] patch, byte[] text, int start, int end) {
         return keyEnd - keyStart == end - start
                 && JsonText.equal(patch, keyStart, text, start, end - start);
-    }
-
-    int compareKey(byte[] patch, byte[] text, int start, int end) {
-        return Arrays.compare(patch, keyStart, keyEnd, text, start, end);
     }
 
     void takeValueOf(Member later) {

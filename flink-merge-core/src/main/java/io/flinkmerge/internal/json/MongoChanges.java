@@ -91,7 +91,7 @@ public final class MongoChanges implements PathUpdates {
         }
         if (!(parts instanceof JsonArray array)
                 || !array.has(0)
-                || array.has(JsonValidator.MAX_DEPTH)) {
+                || array.has(JsonGrammar.MAX_DEPTH)) {
             throw new JsonException("an entry of 'disambiguatedPaths' is not a path");
         }
         List<Step> path = new ArrayList<>();

@@ -2,20 +2,23 @@ package io.flinkmerge.internal.json;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * The members of one object in a patch, in their order. A duplicate key hands its value to the
- * first. A few members are searched one by one. Many are sorted, since no choice of keys can slow
- * that as it can a hash.
+ * first. A few members are searched one by one, and many through a hash table.
  */
 final class PatchObject {
+
     private static final int FEW = 8;
+
+    /** Unknown to whoever chooses the keys, so that they cannot be made to collide. */
+    private static final long SEED = ThreadLocalRandom.current().nextLong();
 
     private @Nullable Member first;
     private @Nullable Member last;
     private int size;
-    private Member @Nullable [] byKey;
+    private @Nullable Member @Nullable [] table;
 
     @Nullable Member first() {
         return first;
@@ -27,34 +30,14 @@ final class PatchObject {
     }
 
     void add(byte[] patch, Member member) {
-        Member earlier = size < FEW ? find(patch, patch, member.keyStart, member.keyEnd) : null;
-        if (earlier == null) {
-            link(member);
-        } else {
+        Member earlier =
+                size < FEW
+                        ? find(patch, patch, member.keyStart, member.keyEnd)
+                        : addToTable(patch, member);
+        if (earlier != null) {
             earlier.takeValueOf(member);
+            return;
         }
-    }
-
-    /** Must follow the last {@link #add}. */
-    void complete(byte[] patch) {
-        if (size > FEW) {
-            sortAndDropDuplicates(patch);
-        }
-    }
-
-    /** Returns the member whose key is the given span of {@code text}. */
-    @Nullable Member find(byte[] patch, byte[] text, int start, int end) {
-        if (byKey != null) {
-            return search(byKey, patch, text, start, end);
-        }
-        Member member = first;
-        while (member != null && !member.hasKey(patch, text, start, end)) {
-            member = member.next;
-        }
-        return member;
-    }
-
-    private void link(Member member) {
         if (last == null) {
             first = member;
         } else {
@@ -64,42 +47,61 @@ final class PatchObject {
         size++;
     }
 
-    private void sortAndDropDuplicates(byte[] patch) {
-        Member[] members = new Member[size];
-        int count = 0;
-        for (Member member = first; member != null; member = member.next) {
-            members[count++] = member;
+    /** Returns the member whose key is the given span of {@code text}. */
+    @Nullable Member find(byte[] patch, byte[] text, int start, int end) {
+        if (table != null) {
+            return table[slot(table, hash(text, start, end), patch, text, start, end)];
         }
-        // The sort is stable, so equal keys stay in the order of the text.
-        Arrays.sort(members, (a, b) -> a.compareKey(patch, patch, b.keyStart, b.keyEnd));
-        size = 0;
-        for (Member member : members) {
-            if (size > 0
-                    && members[size - 1].hasKey(patch, patch, member.keyStart, member.keyEnd)) {
-                members[size - 1].takeValueOf(member);
-                member.spent = true;
-            } else {
-                members[size++] = member;
-            }
+        Member member = first;
+        while (member != null && !member.hasKey(patch, text, start, end)) {
+            member = member.next;
         }
-        byKey = members;
+        return member;
     }
 
-    private @Nullable Member search(
-            Member[] sorted, byte[] patch, byte[] text, int start, int end) {
-        int low = 0;
-        int high = size - 1;
-        while (low <= high) {
-            int middle = (low + high) >>> 1;
-            int order = sorted[middle].compareKey(patch, text, start, end);
-            if (order == 0) {
-                return sorted[middle];
-            } else if (order < 0) {
-                low = middle + 1;
-            } else {
-                high = middle - 1;
+    /** Returns the earlier member with the same key, if there is one. */
+    private @Nullable Member addToTable(byte[] patch, Member member) {
+        if (table == null || 2 * size >= table.length) {
+            table = new Member[Integer.highestOneBit(size) * 8];
+            for (Member earlier = first; earlier != null; earlier = earlier.next) {
+                putIfAbsent(table, patch, earlier);
             }
         }
-        return null;
+        return putIfAbsent(table, patch, member);
+    }
+
+    private static @Nullable Member putIfAbsent(
+            @Nullable Member[] table, byte[] patch, Member member) {
+        if (member.hash == 0) {
+            member.hash = hash(patch, member.keyStart, member.keyEnd);
+        }
+        int slot = slot(table, member.hash, patch, patch, member.keyStart, member.keyEnd);
+        Member earlier = table[slot];
+        if (earlier == null) {
+            table[slot] = member;
+        }
+        return earlier;
+    }
+
+    /** Returns the slot that holds the key, or the free one where it belongs. */
+    private static int slot(
+            @Nullable Member[] table, int hash, byte[] patch, byte[] text, int start, int end) {
+        int slot = hash & (table.length - 1);
+        Member member = table[slot];
+        while (member != null && !(member.hash == hash && member.hasKey(patch, text, start, end))) {
+            slot = (slot + 1) & (table.length - 1);
+            member = table[slot];
+        }
+        return slot;
+    }
+
+    private static int hash(byte[] text, int start, int end) {
+        long hash = SEED;
+        for (int position = start; position < end; position += Long.BYTES) {
+            long factor = hash ^ JsonText.word(text, position, end);
+            long other = Long.rotateLeft(SEED, Integer.SIZE) | 1;
+            hash = (factor * other) ^ Math.multiplyHigh(factor, other);
+        }
+        return (int) (hash ^ (hash >>> Integer.SIZE));
     }
 }

@@ -1,85 +1,62 @@
 package io.flinkmerge.internal.json;
 
-/** Finds the members of a valid JSON object, in a copy where it normalises keys and arrays. */
+/**
+ * Checks that a text is one JSON object and finds its members, in one pass. It normalises keys and
+ * arrays in its copy of the text.
+ */
 final class PatchReader {
-    private byte[] text = {};
-    private int position;
+
+    private final JsonGrammar grammar = new JsonGrammar("the object");
     private int containers;
 
-    Patch read(byte[] source, int offset, int length) {
-        text = Buffers.fit(text, length);
-        System.arraycopy(source, offset, text, 0, length);
-        position = JsonText.contentStart(text, 0, length);
+    Patch read(byte[] source, int offset, int length) throws JsonException {
+        int start = grammar.begin(source, offset, length);
+        byte[] text = grammar.text();
+        if (text[start] != '{') {
+            throw grammar.refusal("no JSON object starts", start);
+        }
         containers = 0;
-        PatchObject root = readObject();
+        PatchObject root = new PatchObject();
+        grammar.finish(readObject(root, text, start, 1), source, offset);
         return new Patch(root, text, length, containers);
     }
 
-    private PatchObject readObject() {
-        PatchObject object = new PatchObject();
-        position++;
-        while (skipWhiteSpace() != '}') {
-            if (text[position] == ',') {
-                position++;
-                skipWhiteSpace();
-            }
-            Member member = readKey();
-            skipWhiteSpace();
-            position++;
-            byte first = skipWhiteSpace();
-            member.valueStart = position;
-            if (first == '{') {
-                containers++;
-                member.object = readObject();
-            } else if (first == '[') {
-                containers++;
-                member.valueEnd = compactArray();
+    private int readObject(PatchObject object, byte[] text, int start, int level)
+            throws JsonException {
+        int position = grammar.open(start, level);
+        while (text[position] != '}') {
+            int keyStart = object.size() == 0 ? position : grammar.separator(position, ',');
+            int keyEnd = text[keyStart] == '"' ? JsonText.plainEnd(text, keyStart + 1) : keyStart;
+            if (text[keyEnd] == '"') {
+                position = ++keyEnd;
             } else {
-                position = JsonText.scalarEnd(text, position);
-                member.valueEnd = position;
+                position = grammar.string(keyStart);
+                keyEnd = KeyEscapes.normalise(text, keyStart, position);
+            }
+            Member member = new Member(keyStart, keyEnd);
+            member.valueStart = grammar.separator(position, ':');
+            if (text[member.valueStart] == '{') {
+                containers++;
+                member.object = new PatchObject();
+                position = readObject(member.object, text, member.valueStart, level + 1);
+            } else {
+                position = readOtherValue(member, text, level);
             }
             object.add(text, member);
+            position = grammar.whiteSpace(position);
         }
-        position++;
-        object.complete(text);
-        return object;
+        return position + 1;
     }
 
-    private Member readKey() {
-        int start = position;
-        int stop = JsonText.nextQuoteOrBackslash(text, start + 1);
-        if (text[stop] == '"') {
-            position = stop + 1;
-            return new Member(start, position);
+    private int readOtherValue(Member member, byte[] text, int depth) throws JsonException {
+        int start = member.valueStart;
+        int end = grammar.value(start, depth);
+        if (text[start] == '[') {
+            containers++;
+            member.valueEnd = JsonText.compact(text, start, end);
+        } else {
+            member.valueEnd = end;
         }
-        position = JsonText.stringEnd(text, start);
-        return new Member(start, KeyEscapes.normalise(text, start, position));
-    }
-
-    /** Reads an array, closing up its white space, and returns where it now ends. */
-    private int compactArray() {
-        int end = position;
-        int depth = 0;
-        do {
-            byte next = skipWhiteSpace();
-            if (next == '"') {
-                int length = JsonText.stringEnd(text, position) - position;
-                System.arraycopy(text, position, text, end, length);
-                position += length;
-                end += length;
-            } else {
-                depth += next == '[' ? 1 : next == ']' ? -1 : 0;
-                text[end++] = next;
-                position++;
-            }
-        } while (depth > 0);
         return end;
-    }
-
-    private byte skipWhiteSpace() {
-        while (JsonText.isWhiteSpace(text[position])) {
-            position++;
-        }
-        return text[position];
     }
 }

@@ -12,10 +12,8 @@ final class Splice {
     private final byte[] patch;
     private final byte[] stored;
     private final StoredIndex storedIndex;
-    private final byte[] output;
+    private final SplicedText output;
     private final IndexWriter outputIndex;
-
-    private int written;
 
     /** Stored bytes before this position have been copied or dropped. */
     private int consumed;
@@ -28,7 +26,7 @@ final class Splice {
             byte[] patch,
             byte[] stored,
             StoredIndex storedIndex,
-            byte[] output,
+            SplicedText output,
             IndexWriter outputIndex) {
         this.mode = mode;
         this.patch = patch;
@@ -38,14 +36,13 @@ final class Splice {
         this.outputIndex = outputIndex;
     }
 
-    /** Writes the result of patching the given span of the stored bytes, and returns its length. */
-    int run(PatchObject root, int start, int end) {
+    /** Writes the result of patching the given span of the stored bytes. */
+    void run(PatchObject root, int start, int end) {
         consumed = start;
         mergeObject(root, start, end, 0);
         copyUpTo(end);
         copyEntriesUpTo(storedIndex.entries());
-        outputIndex.finish(written);
-        return written;
+        outputIndex.finish(output.length());
     }
 
     /** Merges into a stored object, whose first nested value has the given index entry. */
@@ -65,7 +62,7 @@ final class Splice {
 
             Member change = changes.find(patch, stored, keyStart, keyEnd);
             if (change != null) {
-                change.spent = true;
+                change.matched = true;
                 unmatched--;
                 PatchObject nested = change.object;
                 if (nested != null && stored[valueStart] == '{' && mode.mergesNestedObjects()) {
@@ -114,8 +111,8 @@ final class Splice {
     private void remove(int keyStart, int valueEnd) {
         copyUpTo(keyStart);
         consumed = valueEnd;
-        if (output[written - 1] == ',') {
-            written--;
+        if (output.last() == ',') {
+            output.dropLast();
         } else if (stored[valueEnd] == ',') {
             consumed++;
         }
@@ -123,30 +120,30 @@ final class Splice {
 
     private void writeMembers(PatchObject object) {
         for (Member member = object.first(); member != null; member = member.next) {
-            if (!member.spent && !isRemoval(member)) {
-                if (output[written - 1] != '{') {
-                    output[written++] = ',';
+            if (!member.matched && !isRemoval(member)) {
+                if (output.last() != '{') {
+                    output.append(',');
                 }
-                write(patch, member.keyStart, member.keyEnd);
-                output[written++] = ':';
+                output.append(patch, member.keyStart, member.keyEnd);
+                output.append(':');
                 writeValue(member);
             }
         }
     }
 
     private void writeValue(Member member) {
-        int start = written;
+        int start = output.length();
         PatchObject object = member.object;
         if (object != null) {
             int entry = outputIndex.reserve();
-            output[written++] = '{';
+            output.append('{');
             writeMembers(object);
-            output[written++] = '}';
-            outputIndex.set(entry, written - start, outputIndex.entries() - entry - 1);
+            output.append('}');
+            outputIndex.set(entry, output.length() - start, outputIndex.entries() - entry - 1);
         } else {
-            write(patch, member.valueStart, member.valueEnd);
-            if (output[start] == '[') {
-                outputIndex.set(outputIndex.reserve(), written - start, 0);
+            output.append(patch, member.valueStart, member.valueEnd);
+            if (patch[member.valueStart] == '[') {
+                outputIndex.set(outputIndex.reserve(), output.length() - start, 0);
             }
         }
     }
@@ -157,21 +154,16 @@ final class Splice {
 
     /** Returns where a stored position that is not yet consumed lands, barring further edits. */
     private int outputPosition(int storedPosition) {
-        return written + storedPosition - consumed;
+        return output.length() + storedPosition - consumed;
     }
 
     private void copyUpTo(int position) {
-        write(stored, consumed, position);
+        output.appendStored(consumed, position);
         consumed = position;
     }
 
     private void copyEntriesUpTo(int entry) {
         outputIndex.copy(storedIndex, consumedEntries, entry);
         consumedEntries = entry;
-    }
-
-    private void write(byte[] source, int start, int end) {
-        System.arraycopy(source, start, output, written, end - start);
-        written += end - start;
     }
 }

@@ -15,9 +15,9 @@ record Step(String name, boolean mayBeKey, boolean mayBeIndex) {
 
     /** Cuts a path at each separator. */
     static List<String> split(String path, String separator) throws JsonException {
-        String[] names = path.split(separator, JsonValidator.MAX_DEPTH + 1);
-        if (names.length > JsonValidator.MAX_DEPTH) {
-            throw new JsonException("the path has more than " + JsonValidator.MAX_DEPTH + " steps");
+        String[] names = path.split(separator, JsonGrammar.MAX_DEPTH + 1);
+        if (names.length > JsonGrammar.MAX_DEPTH) {
+            throw new JsonException("the path has more than " + JsonGrammar.MAX_DEPTH + " steps");
         }
         return List.of(names);
     }

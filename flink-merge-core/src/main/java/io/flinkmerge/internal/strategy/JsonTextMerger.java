@@ -58,7 +58,9 @@ final class JsonTextMerger implements ColumnMerger {
         if (!valid) {
             throw new InvalidJsonException(json.problem());
         }
-        row.replace(cell).write(json.document(), 0, json.documentLength());
+        CellWriter out = row.replace(cell);
+        int start = out.allocate(json.documentLength());
+        json.copyDocumentTo(out.buffer(), start);
         row.replace(indexCell).write(json.index(), 0, json.indexLength());
     }
 

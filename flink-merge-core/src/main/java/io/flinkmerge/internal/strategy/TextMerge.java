@@ -9,7 +9,7 @@ import org.apache.flink.table.types.logical.VarCharType;
 
 import org.jspecify.annotations.Nullable;
 
-/** Applies a strategy to two texts that are in no row. It serves one thread. */
+/** Applies a built-in strategy to two texts that are in no row. It serves one thread. */
 public final class TextMerge {
 
     private static final int VALUE = 0;
@@ -35,7 +35,7 @@ public final class TextMerge {
     }
 
     /** The result's text lasts until the next call. */
-    public Result apply(@Nullable Cell stored, Cell incoming) throws Exception {
+    public Result apply(@Nullable Cell stored, Cell incoming) {
         before.reset().write(stored);
         before.writeNull();
         row.edit(before.toByteArray());
@@ -44,6 +44,8 @@ public final class TextMerge {
             merger.merge(incoming, row);
         } catch (BadValueException e) {
             problem = e;
+        } catch (Exception bug) {
+            throw new IllegalStateException(bug);
         }
         Cell edited = row.edited(VALUE);
         return new Result(edited == null ? stored : edited, edited != null, problem);

@@ -20,7 +20,7 @@ final class VariantMerger implements ColumnMerger {
     }
 
     @Override
-    public void merge(Cell incoming, RowEditor row) throws Exception {
+    public void merge(Cell incoming, RowEditor row) throws BadValueException {
         Cell stored = row.before().valueOrNull(cell);
         TextMerge.Result result;
         try {

@@ -14,7 +14,7 @@ public sealed interface VersionRule {
     /** The value with the oldest version wins. */
     record Oldest() implements VersionRule {}
 
-    /** The strategy's merger picks one of its two values, and the same one in either order. */
+    /** The greatest value wins, or else the least. */
     record Extreme(boolean greatest) implements VersionRule {}
 
     /** The strategy's merger combines all values, to the same result in any order. */

@@ -1,0 +1,170 @@
+package io.flinkmerge.benchmarks.jmh;
+
+import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellCodec;
+import io.flinkmerge.internal.cell.CellWriter;
+import io.flinkmerge.internal.cell.RowEditor;
+import io.flinkmerge.internal.cell.Variants;
+import io.flinkmerge.internal.strategy.ColumnMerger;
+import io.flinkmerge.internal.strategy.ColumnSlot;
+import io.flinkmerge.internal.strategy.StrategyCatalog;
+import io.flinkmerge.internal.types.ExternalValues;
+import io.flinkmerge.strategy.JsonMode;
+import io.flinkmerge.strategy.MergeStrategy;
+
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.flink.types.Row;
+
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+/** Changes one entry of a value that has 100,000, beside a plain copy of its row. */
+@State(Scope.Thread)
+@SuppressWarnings("NullAway.Init") // JMH runs the set-up first.
+public class LargeValueBenchmark {
+
+    private static final int ENTRIES = 100_000;
+    private static final int UPDATES = 64;
+    private static final String ROWS = "ARRAY<ROW<id INT, note STRING>>";
+    private static final ClassLoader CLASS_LOADER = LargeValueBenchmark.class.getClassLoader();
+
+    @Param({
+        "JSON text",
+        "MAP",
+        "json-patch",
+        "mongodb",
+        "VARIANT",
+        "APPEND of rows",
+        "UNION of rows",
+        "UNION of numbers",
+        "MERGE_BY on rows",
+        "MERGE_BY on text",
+        "MERGE_BY in a document"
+    })
+    public String scenario = "";
+
+    private final RowEditor editor = new RowEditor(2);
+    private final Cell[] updates = new Cell[UPDATES];
+    private ColumnMerger merger;
+    private byte[] row;
+    private int next;
+
+    /** Makes a value from some of the entries, which hold a text. */
+    private interface Shape {
+        Object of(IntStream entries, String text);
+    }
+
+    @Setup
+    public void load() throws Exception {
+        Shape object = (entries, text) -> json(entries, "{", "'key%d':'" + text + "'", "}");
+        Shape rows = (entries, text) -> entries.mapToObj(i -> Row.of(i, text)).toArray(Row[]::new);
+        switch (scenario) {
+            case "JSON text" -> load("MERGE_JSON", "STRING", object, object);
+            case "VARIANT" -> load("MERGE_JSON", "VARIANT", object, object);
+            case "MAP" -> load("MERGE_JSON", "MAP<STRING, STRING>", this::map, this::map);
+            case "json-patch" -> load("MERGE_JSON(json-patch)", "STRING", object, this::patch);
+            case "mongodb" -> load("MERGE_JSON(mongodb)", "STRING", this::change, this::change);
+            case "APPEND of rows" -> load("APPEND", ROWS, rows, rows);
+            case "UNION of rows" -> load("UNION", ROWS, rows, rows);
+            case "UNION of numbers" -> load("UNION", "ARRAY<INT>", this::numbers, this::numbers);
+            case "MERGE_BY on rows" -> load("MERGE_BY(id)", ROWS, rows, rows);
+            case "MERGE_BY on text" -> load("MERGE_BY(id)", "STRING", this::list, this::list);
+            case "MERGE_BY in a document" -> {
+                Shape document = (entries, text) -> "{\"list\":" + list(entries, text) + "}";
+                load("MERGE_JSON($.list = MERGE_BY(id))", "STRING", document, document);
+            }
+            default -> throw new IllegalArgumentException(scenario);
+        }
+    }
+
+    @Benchmark
+    public byte[] merge() throws Exception {
+        next = (next + 1) % UPDATES;
+        return apply(updates[next]);
+    }
+
+    @Benchmark
+    public byte[] copy() {
+        return row.clone();
+    }
+
+    private void load(String strategy, String typeName, Shape first, Shape update)
+            throws Exception {
+        LogicalType type = LogicalTypeParser.parse(typeName, CLASS_LOADER);
+        MergeStrategy chosen = StrategyCatalog.parse(scenario, strategy, CLASS_LOADER);
+        merger =
+                StrategyCatalog.resolve(scenario, chosen, JsonMode.APPEND)
+                        .merger(new ColumnSlot(0, 1, type, type, Integer.MAX_VALUE, CLASS_LOADER));
+        CellWriter empty = new CellWriter();
+        empty.writeNull();
+        empty.writeNull();
+        row = empty.toByteArray();
+        row = apply(cell(type, first.of(IntStream.range(0, ENTRIES), "a stored text")));
+        // A second value, after which every strategy has the form that it keeps.
+        row = apply(cell(type, update.of(IntStream.of(0), "a later text")));
+        Random random = new Random(1);
+        for (int i = 0; i < UPDATES; i++) {
+            updates[i] = cell(type, update.of(random.ints(1, 1, ENTRIES), "a new text"));
+            if (Arrays.equals(apply(updates[i]), row)) {
+                throw new IllegalStateException("Update " + i + " changes nothing.");
+            }
+        }
+    }
+
+    private byte[] apply(Cell update) throws Exception {
+        merger.merge(update, editor.edit(row));
+        return editor.build();
+    }
+
+    private static Cell cell(LogicalType type, Object value) throws IOException {
+        if (Variants.is(type)) {
+            return Variants.fromText(Cell.of(value.toString().getBytes(UTF_8)));
+        }
+        DataType external = DataTypes.of(type);
+        return CellCodec.of(type)
+                .toCell(new ExternalValues(external, CLASS_LOADER).toInternal(value));
+    }
+
+    private Object map(IntStream entries, String text) {
+        return entries.boxed().collect(Collectors.toMap(i -> "key" + i, i -> text));
+    }
+
+    /** Each text gives other numbers. */
+    private Object numbers(IntStream entries, String text) {
+        return entries.mapToObj(i -> 100 * i + text.length()).toArray(Integer[]::new);
+    }
+
+    private Object list(IntStream entries, String text) {
+        return json(entries, "[", "{'id':%d,'note':'" + text + "'}", "]");
+    }
+
+    private Object patch(IntStream entries, String text) {
+        return json(entries, "[", "{'op':'replace','path':'/key%d','value':'" + text + "'}", "]");
+    }
+
+    private Object change(IntStream entries, String text) {
+        String member = "'key%d':'" + text + "'";
+        return json(entries, "{'updateDescription':{'updatedFields':{", member, "}}}");
+    }
+
+    private static String json(IntStream entries, String prefix, String each, String suffix) {
+        return entries.mapToObj(each::formatted)
+                .collect(joining(",", prefix, suffix))
+                .replace('\'', '"');
+    }
+}
