@@ -11,6 +11,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 import java.time.ZoneId;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
@@ -91,12 +92,6 @@ public final class MergeJsonBuilder {
         return this;
     }
 
-    /** Sets options by their keys in {@link MergeJsonOptions}, as a configuration file has them. */
-    public MergeJsonBuilder options(Map<String, String> values) {
-        options.putAll(values);
-        return this;
-    }
-
     /**
      * Checks the settings against the row type.
      *
@@ -104,7 +99,7 @@ public final class MergeJsonBuilder {
      */
     public MergeJsonDeserializationSchema build() {
         return new MergeJsonDeserializationSchema(
-                new FormatOptions(options).resolve(rowType, timeZone));
+                new FormatOptions(options).resolve(rowType, timeZone, List.of()));
     }
 
     private MergeJsonBuilder set(String key, String value) {

@@ -1,10 +1,13 @@
 package io.flinkmerge.format;
 
+import io.flinkmerge.format.internal.message.FormatOptions;
+import io.flinkmerge.format.internal.message.FormatSpec;
 import io.flinkmerge.internal.types.ExternalValues;
 
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.apache.flink.util.InstantiationUtil;
 
@@ -12,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -23,13 +28,18 @@ record Format(DataType type, MergeJsonDeserializationSchema schema) {
     /** Takes columns as in DDL, and options as {@code key=value}. */
     static Format of(String columns, String... options) throws Exception {
         DataType type = type(columns);
-        MergeJsonBuilder builder =
-                MergeJsonDeserializationSchema.builder(type).timeZone(ZoneId.of("Europe/Berlin"));
+        Map<String, String> values = new HashMap<>();
         for (String option : options) {
             String[] parts = option.split("=", 2);
-            builder.options(Map.of(parts[0], parts[1]));
+            values.put(parts[0], parts[1]);
         }
-        return new Format(type, InstantiationUtil.clone(builder.build()));
+        FormatSpec spec =
+                new FormatOptions(values)
+                        .resolve(
+                                (RowType) type.getLogicalType(),
+                                ZoneId.of("Europe/Berlin"),
+                                List.of());
+        return new Format(type, InstantiationUtil.clone(new MergeJsonDeserializationSchema(spec)));
     }
 
     static DataType type(String columns) {

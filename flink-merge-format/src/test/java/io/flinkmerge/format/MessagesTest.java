@@ -9,7 +9,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
@@ -39,6 +42,36 @@ class MessagesTest {
             """)
     void suppliesWhatTheMessageHolds(String message, String row) throws Exception {
         assertThat(Format.of(PEOPLE).read(message)).isEqualTo(row + ", null");
+    }
+
+    @Test
+    void aMessageIsReadTheSameWhateverCameBefore() throws Exception {
+        Format format = Format.of(PEOPLE);
+        List<String> messages =
+                List.of(
+                        "{`id`: 1, `name`: [1, {`a`: `é`}]}",
+                        "{`name`: {`long`: `"
+                                + "é".repeat(9000)
+                                + "`}, `ID`: 2}"
+                                + " ".repeat(9000),
+                        "\n {`NAME`: 1.50} \r",
+                        "{`id`: 1, `name`: [",
+                        "]}",
+                        "{`id`: 1}{`id`:",
+                        "2",
+                        "{`id`: `x`, `name`: `y`}",
+                        "{}");
+        Map<String, String> alone = new HashMap<>();
+        for (String message : messages) {
+            alone.put(message, Format.of(PEOPLE).read(message));
+        }
+
+        assertThat(alone.get(messages.get(1)))
+                .isEqualTo("2, {`long`: `" + "é".repeat(9000) + "`}, [id, name], null");
+
+        for (int pick : new Random(16).ints(3000, 0, messages.size()).toArray()) {
+            assertThat(format.read(messages.get(pick))).isEqualTo(alone.get(messages.get(pick)));
+        }
     }
 
     @Test

@@ -14,10 +14,15 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Reads Debezium's change events, which Kafka Connect may have wrapped with their schema. */
 final class DebeziumEnvelope implements EnvelopeReader {
 
     static final String AFTER = "after";
+
+    private static final byte[] SCHEMA_FIRST = "{\"schema\"".getBytes(UTF_8);
+    private static final byte[] PAYLOAD_FIRST = "{\"payload\"".getBytes(UTF_8);
 
     /** A topic has one schema for each table and each change of it. */
     private static final int CACHED_SCHEMAS = 64;
@@ -33,8 +38,7 @@ final class DebeziumEnvelope implements EnvelopeReader {
 
     @Override
     public Optional<Values> read(JsonInput input) throws IOException {
-        if (input.token() != JsonToken.START_OBJECT
-                || !input.rest().read(DebeziumEnvelope::isWrapper)) {
+        if (!isWrapper(input.rest())) {
             return withoutSchema.read(input);
         }
         DebeziumPayload reader = withoutSchema;
@@ -54,9 +58,9 @@ final class DebeziumEnvelope implements EnvelopeReader {
         return payload.read(reader::read);
     }
 
-    private static boolean isWrapper(JsonInput input) throws IOException {
-        String first = input.parser().nextFieldName();
-        return "schema".equals(first) || "payload".equals(first);
+    private static boolean isWrapper(JsonSpan message) {
+        return message.startsWithIgnoringBlanks(SCHEMA_FIRST)
+                || message.startsWithIgnoringBlanks(PAYLOAD_FIRST);
     }
 
     private DebeziumPayload readerFor(JsonSpan schema) throws IOException {

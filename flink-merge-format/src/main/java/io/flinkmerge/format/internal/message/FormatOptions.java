@@ -69,8 +69,12 @@ public final class FormatOptions {
         return COLUMNS.key() + "." + column + "." + TIMESTAMP_UNIT.key();
     }
 
-    /** Checks the options against the rows that the format is to yield. */
-    public FormatSpec resolve(RowType rowType, ZoneId zone) {
+    /**
+     * Checks the options against the rows that the format is to yield.
+     *
+     * @param timeColumns those for which the table declares a watermark
+     */
+    public FormatSpec resolve(RowType rowType, ZoneId zone, List<String> timeColumns) {
         Envelope envelope = mode(ENVELOPE.key(), Envelope.class).orElse(ENVELOPE.defaultValue());
         if (envelope != Envelope.DEBEZIUM) {
             refuseWithoutDebezium(DECIMAL_ENCODING);
@@ -97,12 +101,17 @@ public final class FormatOptions {
         }
         List<String> names = columns.stream().map(column -> column.field().getName()).toList();
         options.keySet().forEach(key -> checkKnown(key, names));
+        int time =
+                error == FormatSpec.NONE || timeColumns.isEmpty()
+                        ? FormatSpec.NONE
+                        : rowType.getFieldIndex(timeColumns.get(0));
         return new FormatSpec(
                 rowType,
                 columns,
                 supplied,
                 error,
                 delete,
+                time,
                 envelope,
                 placeholder(),
                 maxMessageSize());

@@ -16,7 +16,8 @@ import java.util.List;
  * The format's options, checked against a row type.
  *
  * @param columns those whose values come from the message
- * @param suppliedColumn a position in the row or {@link #NONE}, like the two that follow
+ * @param suppliedColumn a position in the row or {@link #NONE}, like the three that follow
+ * @param timeColumn the one with a watermark, if there is an error column too
  */
 public record FormatSpec(
         RowType rowType,
@@ -24,6 +25,7 @@ public record FormatSpec(
         int suppliedColumn,
         int errorColumn,
         int deleteColumn,
+        int timeColumn,
         Envelope envelope,
         ToastPlaceholder placeholder,
         MemorySize maxMessageSize)

@@ -4,6 +4,7 @@ import io.flinkmerge.format.Envelope;
 import io.flinkmerge.format.MergeJsonOptions;
 import io.flinkmerge.format.internal.message.FormatSpec.MessageColumn;
 import io.flinkmerge.format.internal.value.JsonSpan;
+import io.flinkmerge.format.internal.value.MessageParser;
 import io.flinkmerge.format.internal.value.UnreadableException;
 import io.flinkmerge.format.internal.value.Values;
 
@@ -11,6 +12,7 @@ import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +30,16 @@ public final class MessageReader {
 
     private final FormatSpec spec;
     private final EnvelopeReader envelope;
-    private final MessageColumn[] columns;
+    private final MessageParser parser = new MessageParser();
     private final StringData[] names;
+
+    /** The positions of the columns that a message can supply, and of those that it must. */
+    private final int[] columns;
+
+    private final int[] required;
+
+    /** Reused from message to message. */
+    private final StringData[] supplied;
 
     public MessageReader(FormatSpec spec) {
         this.spec = spec;
@@ -37,7 +47,19 @@ public final class MessageReader {
                 spec.envelope() == Envelope.DEBEZIUM
                         ? new DebeziumEnvelope(spec)
                         : EnvelopeReader.none(spec);
-        this.columns = spec.columns().toArray(MessageColumn[]::new);
+        this.columns =
+                spec.columns().stream()
+                        .mapToInt(MessageColumn::position)
+                        .filter(position -> position != spec.deleteColumn())
+                        .toArray();
+        this.required =
+                Arrays.stream(columns)
+                        .filter(
+                                position ->
+                                        position == spec.timeColumn()
+                                                || !spec.rowType().getTypeAt(position).isNullable())
+                        .toArray();
+        this.supplied = new StringData[columns.length];
         // As bytes, since text would be encoded lazily by whichever thread first writes a row.
         this.names =
                 spec.rowType().getFieldNames().stream()
@@ -59,7 +81,7 @@ public final class MessageReader {
             return unreadable(cause, message, EXCERPT);
         }
         try {
-            Values values = message.readMessage(envelope).orElse(null);
+            Values values = parser.parse(message, envelope).orElse(null);
             return values == null ? null : toRow(values);
         } catch (UnreadableException e) {
             return unreadable(e.problem(), message, message.length());
@@ -67,21 +89,18 @@ public final class MessageReader {
     }
 
     private RowData toRow(Values values) throws UnreadableException {
-        GenericRowData row = new GenericRowData(names.length);
-        StringData[] supplied = new StringData[columns.length];
-        int count = 0;
-        for (MessageColumn column : columns) {
-            int position = column.position();
-            if (position == spec.deleteColumn()) {
-                continue;
-            }
-            Object value = values.get(position);
-            if (value == null && !column.field().getType().isNullable()) {
+        for (int position : required) {
+            if (values.get(position) == null) {
+                String demand = position == spec.timeColumn() ? "has a watermark" : "is NOT NULL";
                 throw new UnreadableException(
-                        "Column '" + names[position] + "' is NOT NULL, but has no value");
+                        "Column '" + names[position] + "' " + demand + ", but has no value");
             }
+        }
+        GenericRowData row = new GenericRowData(names.length);
+        int count = 0;
+        for (int position : columns) {
             if (values.has(position)) {
-                row.setField(position, value);
+                row.setField(position, values.get(position));
                 supplied[count++] = names[position];
             }
         }
@@ -99,8 +118,9 @@ public final class MessageReader {
 
     private RowData unreadable(String cause, JsonSpan message, int quotedBytes) throws IOException {
         if (spec.errorColumn() == FormatSpec.NONE) {
+            // On a terminal, what follows a carriage return would overwrite the cause.
             throw new IOException(
-                    describe(cause, message, EXCERPT)
+                    describe(cause, message, EXCERPT).replace('\r', ' ')
                             + System.lineSeparator()
                             + "To get a row for such a message and go on, set '"
                             + FormatOptions.inTable(MergeJsonOptions.ERROR_COLUMN.key())
@@ -114,6 +134,10 @@ public final class MessageReader {
         }
         if (spec.deleteColumn() != FormatSpec.NONE) {
             row.setField(spec.deleteColumn(), false);
+        }
+        // Flink fails on a NULL time, and this one moves no watermark.
+        if (spec.timeColumn() != FormatSpec.NONE) {
+            row.setField(spec.timeColumn(), TimestampData.fromEpochMillis(0));
         }
         return row;
     }

@@ -41,7 +41,11 @@ public final class JsonInput {
     private final JsonSpan source;
     private final JsonParser parser;
 
-    JsonInput(JsonSpan source, JsonParser parser) {
+    /** How many bytes the parser had been given before those of the source. */
+    private final int base;
+
+    JsonInput(JsonSpan source, JsonParser parser, int base) {
+        this.base = base;
         this.source = source;
         this.parser = parser;
     }
@@ -85,7 +89,7 @@ public final class JsonInput {
         }
         parser.skipChildren();
         parser.finishToken();
-        return source.slice(start, (int) parser.currentLocation().getByteOffset());
+        return source.slice(start, position());
     }
 
     /** The text from this value on. */
@@ -117,7 +121,12 @@ public final class JsonInput {
         return new UnreadableException(value + " " + problem);
     }
 
+    /** How many bytes of the source have been read. */
+    int position() {
+        return (int) parser.currentLocation().getByteOffset() - base;
+    }
+
     private int tokenStart() {
-        return (int) parser.currentTokenLocation().getByteOffset();
+        return (int) parser.currentTokenLocation().getByteOffset() - base;
     }
 }

@@ -28,7 +28,7 @@ final class TimeReader implements ValueReader {
         if (input.token() == JsonToken.VALUE_NUMBER_INT) {
             return fromCount(input);
         }
-        TimeText time = input.isText() ? TimeText.timeOfDay(input.text()) : null;
+        TimeText time = input.isText() ? TimeScanner.timeOfDay(input.text()) : null;
         if (time == null) {
             throw input.isNot("a time such as 12:00:00");
         }

@@ -75,7 +75,7 @@ final class TimestampReader {
     }
 
     Integer readDate(JsonInput input) throws IOException {
-        TimeText time = input.isText() ? TimeText.timestamp(input.text()) : null;
+        TimeText time = input.isText() ? TimeScanner.timestamp(input.text()) : null;
         if (time == null && !input.token().isNumeric()) {
             throw input.isNot("a date such as 2025-01-31");
         }
@@ -92,7 +92,7 @@ final class TimestampReader {
 
     /** Cuts the digits that the column lacks, as CAST does. */
     private TimeText read(JsonInput input) throws IOException {
-        TimeText text = input.isText() ? TimeText.timestamp(input.text()) : null;
+        TimeText text = input.isText() ? TimeScanner.timestamp(input.text()) : null;
         TimeText time = text == null ? count(input) : text;
         LocalDateTime local = time.local();
         return new TimeText(

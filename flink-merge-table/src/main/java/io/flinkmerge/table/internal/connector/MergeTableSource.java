@@ -47,7 +47,15 @@ final class MergeTableSource
 
     @Override
     public void applyWatermark(WatermarkStrategy<RowData> strategy) {
-        events = events.withWatermarks(strategy);
+        events =
+                events.withWatermarks(
+                        table.spec()
+                                .errorColumn()
+                                .<WatermarkStrategy<RowData>>map(
+                                        error ->
+                                                new WatermarksOfReadableEvents(
+                                                        strategy, error.position()))
+                                .orElse(strategy));
     }
 
     @Override

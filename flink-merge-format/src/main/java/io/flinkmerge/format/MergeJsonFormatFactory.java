@@ -1,13 +1,13 @@
-package io.flinkmerge.format.internal.table;
+package io.flinkmerge.format;
 
-import io.flinkmerge.format.MergeJsonDeserializationSchema;
-import io.flinkmerge.format.MergeJsonOptions;
 import io.flinkmerge.format.internal.message.FormatOptions;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.WatermarkSpec;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.DecodingFormat;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -15,12 +15,14 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DeserializationFormatFactory;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
 
 import java.time.ZoneId;
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
 
 /** The {@code merge-json} format of Flink SQL. */
+@Internal
 public final class MergeJsonFormatFactory implements DeserializationFormatFactory {
 
     @Override
@@ -41,18 +43,20 @@ public final class MergeJsonFormatFactory implements DeserializationFormatFactor
     @Override
     public DecodingFormat<DeserializationSchema<RowData>> createDecodingFormat(
             DynamicTableFactory.Context context, ReadableConfig formatOptions) {
-        Map<String, String> options = formatOptions.toMap();
+        FormatOptions options = new FormatOptions(formatOptions.toMap());
         ZoneId zone = localTimeZone(context.getConfiguration());
+        List<String> timeColumns =
+                context.getCatalogTable().getResolvedSchema().getWatermarkSpecs().stream()
+                        .map(WatermarkSpec::getRowtimeAttribute)
+                        .toList();
         // Not projectable: what a message supplies, and whether it is readable, must not depend on
         // the columns that a query selects.
         return new DecodingFormat<>() {
             @Override
             public DeserializationSchema<RowData> createRuntimeDecoder(
                     DynamicTableSource.Context ignored, DataType rowType) {
-                return MergeJsonDeserializationSchema.builder(rowType)
-                        .options(options)
-                        .timeZone(zone)
-                        .build();
+                return new MergeJsonDeserializationSchema(
+                        options.resolve((RowType) rowType.getLogicalType(), zone, timeColumns));
             }
 
             @Override

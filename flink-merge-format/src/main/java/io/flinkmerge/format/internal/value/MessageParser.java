@@ -1,0 +1,107 @@
+package io.flinkmerge.format.internal.value;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * Parses whole messages, and says in plain words what is wrong with one.
+ *
+ * <p>A new parser costs as much as reading a short message, so one parser takes many messages, as
+ * if they were one stream.
+ */
+public final class MessageParser {
+
+    /** A parser remembers the names that it has seen, so it must not live for ever. */
+    private static final int BYTES_PER_PARSER = 1 << 20;
+
+    /** Jackson's advice on its own settings, and its positions in an unnamed source. */
+    private static final Pattern PARSER_ADVICE =
+            Pattern.compile(": enable `.*| \\((for \\w+ starting|not recognized).*|, from `[^`]*`");
+
+    private final Feed feed = new Feed();
+    private @Nullable JsonParser idle;
+
+    /** Reads a message, which must be one JSON value. A blank one gives nothing. */
+    public <T> Optional<T> parse(JsonSpan message, JsonInput.Reader<Optional<T>> reader)
+            throws IOException {
+        if (message.isBlankFrom(0)) {
+            return Optional.empty();
+        }
+        JsonParser parser = idle;
+        // A parser that has failed is not put back.
+        idle = null;
+        if (parser == null) {
+            feed.position = 0;
+            parser = JsonInput.PARSERS.createParser(feed);
+        }
+        JsonInput input = new JsonInput(message, parser, feed.position);
+        feed.rest = message.toBuffer();
+        try {
+            parser.nextToken();
+            boolean isObject = input.token() == JsonToken.START_OBJECT;
+            Optional<T> result = reader.read(input);
+            if (!message.isBlankFrom(input.position())) {
+                throw new UnreadableException(
+                        "More follows the first JSON value. In a file, end each with LF or CRLF");
+            }
+            // Only an object ends without the parser looking for more.
+            if (isObject && feed.position < BYTES_PER_PARSER) {
+                idle = parser;
+            }
+            return result;
+        } catch (JsonProcessingException e) {
+            throw new UnreadableException(explain(e, message));
+        } finally {
+            if (idle == null) {
+                parser.close();
+            }
+        }
+    }
+
+    private static String explain(JsonProcessingException e, JsonSpan message) {
+        byte first = message.toBuffer().get();
+        if (first == (byte) 0xFF || first == (byte) 0xFE) {
+            return "The text is in UTF-16. Save it as UTF-8";
+        }
+        if (e instanceof JsonEOFException
+                || e.getOriginalMessage().startsWith("Unexpected end-of-input")) {
+            return "The JSON ends too early. In a file, each object must be on one line";
+        }
+        String problem = PARSER_ADVICE.matcher(e.getOriginalMessage()).replaceAll("");
+        return (e instanceof StreamConstraintsException ? "Past a limit: " : "Invalid JSON: ")
+                + problem;
+    }
+
+    /** Yields the current message, and ends if the parser asks for more than that. */
+    private static final class Feed extends InputStream {
+        private ByteBuffer rest = ByteBuffer.allocate(0);
+        private int position;
+
+        @Override
+        public int read(byte[] buffer, int offset, int length) {
+            if (!rest.hasRemaining()) {
+                return -1;
+            }
+            int count = Math.min(length, rest.remaining());
+            rest.get(buffer, offset, count);
+            position += count;
+            return count;
+        }
+
+        @Override
+        public int read() {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+        }
+    }
+}
