@@ -3,6 +3,7 @@ package io.flinkmerge.benchmarks;
 import io.flinkmerge.benchmarks.jmh.FoldBenchmark;
 import io.flinkmerge.benchmarks.jmh.JsonMergeBenchmark;
 import io.flinkmerge.benchmarks.jmh.LargeValueBenchmark;
+import io.flinkmerge.benchmarks.jmh.MessageBenchmark;
 import io.flinkmerge.benchmarks.job.Backend;
 import io.flinkmerge.benchmarks.job.Contender;
 import io.flinkmerge.benchmarks.job.Scenario;
@@ -30,6 +31,7 @@ enum Suite {
     JSON(Metric.NANOS),
     LARGE_VALUES(Metric.NANOS),
     FOLD(Metric.NANOS),
+    MESSAGES(Metric.NANOS),
     JOBS(Metric.CPU_PER_EVENT),
     VARIANTS(Metric.CPU_PER_EVENT),
     GROWTH(Metric.CPU_PER_EVENT),
@@ -63,13 +65,14 @@ enum Suite {
             case JSON -> Optional.of(JsonMergeBenchmark.class);
             case LARGE_VALUES -> Optional.of(LargeValueBenchmark.class);
             case FOLD -> Optional.of(FoldBenchmark.class);
+            case MESSAGES -> Optional.of(MessageBenchmark.class);
             default -> Optional.empty();
         };
     }
 
     List<Match> matches() {
         return switch (this) {
-            case JSON, LARGE_VALUES, FOLD -> List.of();
+            case JSON, LARGE_VALUES, FOLD, MESSAGES -> List.of();
             case JOBS -> jobs();
             case VARIANTS -> variants();
             case GROWTH -> growth();
