@@ -12,6 +12,7 @@ import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -44,7 +46,8 @@ class ManualITCase {
     private static final Path ROOT = Path.of("..");
 
     /** These pages have tests of their own, next to the servers and classes that they need. */
-    private static final Set<String> TESTED_ELSEWHERE = Set.of("targets.md", "merge-into.md");
+    private static final Set<String> TESTED_ELSEWHERE =
+            Set.of("targets.md", "merge-into.md", "kafka-to-postgres.md", "wide-table-from-cdc.md");
 
     private static final Pattern SQL =
             Pattern.compile("(?s)```sql\n(.*?)```(?:\n+```text\n(.*?)```)?");
@@ -80,13 +83,25 @@ class ManualITCase {
                         printed(
                                 () ->
                                         STATEMENT
-                                                .matcher(script)
+                                                .matcher(fromThisModule(script))
                                                 .results()
                                                 .forEach(
                                                         statement ->
                                                                 tables.executeSql(
                                                                         statement.group()))))
-                .isEqualTo(expected);
+                .matches(withGaps(expected));
+    }
+
+    /** Three dots stand for a part of a line, such as the time of a reject. */
+    private static String withGaps(String expected) {
+        return Stream.of(expected.split("\\.\\.\\.", -1))
+                .map(Pattern::quote)
+                .collect(Collectors.joining(".*"));
+    }
+
+    /** The pages' paths start at the project's root. */
+    private static String fromThisModule(String script) {
+        return script.replace("'flink-merge-examples/", "'" + Path.of("").toUri());
     }
 
     @ParameterizedTest(name = "{0}")
@@ -98,6 +113,13 @@ class ManualITCase {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"README.md", "docs/messages.md"})
+    void theMessagesShownAreThoseOfTheFile(String page) {
+        assertThat(read(ROOT.resolve(page)))
+                .contains("```json\n" + read(Path.of("sql/data/contact-updates.jsonl")) + "```");
+    }
+
     @Test
     void theProfilesJobMergesAndRejects() throws Throwable {
         assertThat(printed(() -> ProfilesJob.main(new String[0])).lines())
@@ -105,6 +127,12 @@ class ManualITCase {
                         "(INSERT,Profile[id=c1, attributes={\"ui\":{\"theme\":\"dark\"}}, visits=5, time=10])",
                         "(UPDATE_AFTER,Profile[id=c1, attributes={\"ui\":{\"theme\":\"dark\",\"font\":14}}, visits=7, time=30])",
                         "STALE");
+    }
+
+    @Test
+    void theMessagesJobKeepsClearsAndRejects() throws Throwable {
+        assertThat(printed(() -> MessagesJob.main(new String[0])).lines())
+                .containsExactly("1: 555", "MALFORMED", "1: no phone");
     }
 
     @Test
@@ -124,15 +152,15 @@ class ManualITCase {
                                     .results()
                                     .map(link -> page.resolveSibling(link.group(1))))
                     .allMatch(Files::exists);
-            if (page.getParent().endsWith("docs")) {
+            if (page.startsWith(ROOT.resolve("docs"))) {
                 assertThat(read(ROOT.resolve("README.md")))
-                        .contains("(docs/" + page.getFileName() + ")");
+                        .contains("(" + ROOT.relativize(page).toString().replace('\\', '/') + ")");
             }
         }
     }
 
     private static List<Path> pages() throws IOException {
-        try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
+        try (Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
             return Stream.concat(
                             Stream.of(ROOT.resolve("README.md"), ROOT.resolve("CONTRIBUTING.md")),
                             docs.filter(path -> path.toString().endsWith(".md")).sorted())

@@ -15,7 +15,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 class ExamplesITCase {
     private static final Path EXAMPLES = Command.PROJECT.resolve("flink-merge-examples/sql");
     private static final Path EXPECTED = Path.of("src/test/resources/examples");
-    private static final String TIMINGS = "Finished in [0-9.]+ s\\.\n| \\([0-9.,]+ seconds\\)";
+    private static final String TIMINGS =
+            "Finished in [0-9.]+ s\\.\n| \\([0-9.,]+ seconds\\)|, [0-9-]{10}T[0-9:.]+(?=])";
 
     @Test
     void everyExamplePrintsItsResultAndTheMainOneDoesSoTwice(@TempDir Path folder)
@@ -36,8 +37,8 @@ class ExamplesITCase {
             assertThat(command.exitStatus()).as(command.err()).isZero();
             assertThat(command.out().replaceAll(TIMINGS, "")).isEqualTo(expected.toString());
             assertThat(command.err().lines())
-                    .hasSize(2)
-                    .allMatch(line -> line.startsWith("Warning: ") && line.contains("STALE"));
+                    .hasSize(3)
+                    .allMatch(line -> line.matches("Warning: .*(STALE|MALFORMED).*"));
             assertThat(command.temporaryFolder()).isEmptyDirectory();
         }
     }

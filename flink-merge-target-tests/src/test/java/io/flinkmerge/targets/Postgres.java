@@ -38,6 +38,7 @@ final class Postgres implements BeforeEachCallback {
         EmbeddedPostgres server =
                 EmbeddedPostgres.builder()
                         .setServerConfig("listen_addresses", Shared.LOOPBACK)
+                        .setServerConfig("wal_level", "logical")
                         .start();
         try (Connection connection = server.getPostgresDatabase().getConnection();
                 Statement statement = connection.createStatement()) {

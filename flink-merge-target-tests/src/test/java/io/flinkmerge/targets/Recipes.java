@@ -13,13 +13,21 @@ import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** The code blocks of the manual's page on targets, pointed at a test's own servers. */
+/** The code blocks of a page of the manual, pointed at a test's own servers. */
 final class Recipes {
 
-    private static final Path PAGE = Path.of("..", "docs", "targets.md");
     private static final Pattern TOPIC = Pattern.compile("(?<=topic' = ')[\\w.-]+");
 
+    private final Path file;
     private final List<UnaryOperator<String>> edits = new ArrayList<>();
+
+    Recipes() {
+        this("targets.md");
+    }
+
+    Recipes(String page) {
+        file = Path.of("..", "docs", page);
+    }
 
     Recipes on(Kafka kafka) {
         edits.add(sql -> sql.replace("localhost:9092", kafka.address()));
@@ -75,19 +83,23 @@ final class Recipes {
     }
 
     private String code(String heading, String language) throws IOException {
-        String page = Files.readString(PAGE).replace("\r\n", "\n");
-        String section =
-                page.split("(?m)^#+ " + Pattern.quote(heading) + "$")[1].split("(?m)^#")[0];
-        String code =
-                Pattern.compile("(?s)```" + language + "\n(.*?)```")
-                        .matcher(section)
-                        .results()
-                        .map(block -> block.group(1) + "\n")
-                        .collect(Collectors.joining());
+        String code = text(heading, language);
         for (UnaryOperator<String> edit : edits) {
             code = edit.apply(code);
         }
         assertThat(code).as("a recipe's addresses").doesNotContain("localhost", "file:///data/");
         return code;
+    }
+
+    /** The section's blocks in one language, as they are written. */
+    String text(String heading, String language) throws IOException {
+        String page = Files.readString(file).replace("\r\n", "\n");
+        String section =
+                page.split("(?m)^#+ " + Pattern.quote(heading) + "$")[1].split("(?m)^#")[0];
+        return Pattern.compile("(?s)```" + language + "\n(.*?)```")
+                .matcher(section)
+                .results()
+                .map(block -> block.group(1) + "\n")
+                .collect(Collectors.joining());
     }
 }
