@@ -1,5 +1,7 @@
 package io.flinkmerge.benchmarks;
 
+import static io.flinkmerge.benchmarks.job.Contender.VERSION;
+
 import io.flinkmerge.benchmarks.jmh.FoldBenchmark;
 import io.flinkmerge.benchmarks.jmh.JsonMergeBenchmark;
 import io.flinkmerge.benchmarks.jmh.LargeValueBenchmark;
@@ -96,7 +98,7 @@ enum Suite {
             WORKLOADS.forEach(
                     (name, workload) -> {
                         List<Contender> contenders =
-                                new ArrayList<>(List.of(MERGE, HAND, SQL, SQL_MINIBATCH));
+                                new ArrayList<>(List.of(MERGE, VERSION, HAND, SQL, SQL_MINIBATCH));
                         // These two keep no keyed state, so one backend is enough for them.
                         if (backend == Backend.ROCKSDB) {
                             contenders.addAll(

@@ -6,7 +6,9 @@ import java.util.Locale;
 public enum Contender {
     /** The merge connector, or {@code MERGE INTO}. */
     MERGE,
-    /** A hand-written {@code KeyedProcessFunction}. */
+    /** The merge connector under {@code version} ordering. */
+VERSION,
+/** A hand-written {@code KeyedProcessFunction}. */
     HAND,
     /** Flink SQL without this library. */
     SQL,

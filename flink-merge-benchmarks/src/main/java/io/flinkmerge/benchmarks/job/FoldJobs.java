@@ -34,7 +34,7 @@ final class FoldJobs {
 
     RunningJob submit() throws Exception {
         return switch (rig.trial().contender()) {
-            case MERGE -> sql(cluster.tables(), mergeOptions(), COPY);
+            case MERGE, VERSION -> sql(cluster.tables(), mergeOptions(), COPY);
             case HAND ->
                     dataStream(
                             events ->
@@ -61,8 +61,7 @@ final class FoldJobs {
         options.put("target.connector", "generated");
         options.put("merge.preload", "never");
         options.put("merge.comparison-columns", "ts");
-        if (workload.outOfOrder()) {
-            options.put("merge.ordering", "watermark");
+        if (rig.trial().contender() == Contender.VERSION) { options.put("merge.ordering", "version"); } else if (workload.outOfOrder()) { options.put("merge.ordering", "watermark");
         }
         if (workload.hasDocument()) {
             options.put("merge.columns.attributes", "MERGE_JSON");

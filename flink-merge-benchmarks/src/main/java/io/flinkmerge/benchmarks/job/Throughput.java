@@ -46,7 +46,7 @@ final class Throughput {
         Map<Metric, Double> values = new EnumMap<>(end.ratesSince(start));
         if (trial.contender() == Contender.PAIMON) {
             values.remove(Metric.ROWS_PER_EVENT);
-        } else if (trial.contender() == Contender.MERGE) {
+        } else if (trial.contender() == Contender.MERGE || trial.contender() == Contender.VERSION) {
             values.putAll(job.checkpointsSince(startMillis));
             values.put(Metric.LONGEST_SILENCE, longestSilenceNanos / 1e6);
             values.put(Metric.LIVE_HEAP, RunningJob.liveHeap());

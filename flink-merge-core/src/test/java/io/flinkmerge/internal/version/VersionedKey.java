@@ -1,5 +1,7 @@
 package io.flinkmerge.internal.version;
 
+import io.flinkmerge.mode.Ordering;
+
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.fold.Fold;
@@ -57,7 +59,17 @@ final class VersionedKey {
         decoder = Specs.decoder(spec);
     }
 
-    /** An event for key 1 that supplies the given names and values. */
+    /** A table under version ordering, with a key {@code k} and a version {@code ts}. */
+static MergeSpecBuilder table(String columns) {
+ return Specs.keyed(columns + ", ts BIGINT").ordering(Ordering.VERSION).comparisonColumns("ts");
+}
+
+/** The same, with a strategy for the column {@code v}. */
+static MergeSpecBuilder table(String columns, String strategy) {
+ return table(columns).strategy("v", Specs.strategy(strategy));
+}
+
+/** An event for key 1 that supplies the given names and values. */
     static Row at(long version, Object... namesAndValues) {
         Row event = Specs.named(RowKind.INSERT, namesAndValues);
         event.setField("k", 1);
