@@ -62,8 +62,8 @@ abstract class AggregateHistory implements History {
             @Override
             void merge(Cell stored, int oldest, Cell incoming, RowEditor row, ByteWriter history)
                     throws Exception {
-                history.writeNumber(timeline.isNewer(oldest) ? timeline.event() : oldest);
                 merger.merge(incoming, row);
+history.writeNumber(timeline.isNewer(oldest) ? timeline.event() : oldest);
             }
 
             @Override

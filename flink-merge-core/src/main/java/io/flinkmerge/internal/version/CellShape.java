@@ -19,15 +19,15 @@ import java.util.stream.IntStream;
 abstract class CellShape implements Shape, PatchReader {
 
     /** The shape of a MAP or a ROW. */
-    static CellShape of(LogicalType type, JsonMode mode, boolean removesNulls) {
+    static CellShape of(LogicalType type, PatchRules rules) {
         Function<LogicalType, Optional<CellShape>> inner =
                 member ->
-                        mode != JsonMode.OVERRIDE
+                        rules.mergesNested()
                                         && member.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.ROW)
-                                ? Optional.of(of(member, mode, removesNulls))
+                                ? Optional.of(of(member, rules))
                                 : Optional.empty();
         return type instanceof MapType map
-                ? new MapShape(inner.apply(map.getValueType()), removesNulls)
+                ? new MapShape(inner.apply(map.getValueType()), rules.removesNulls())
                 : new RowShape(type.getChildren().stream().map(inner).toList());
     }
 

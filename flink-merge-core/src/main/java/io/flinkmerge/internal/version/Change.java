@@ -64,7 +64,9 @@ record Change(Action action, Cell key, Cell text, @Nullable Shape shape, List<Ch
                 same.add(change);
             }
         }
-        return (keyOrder == null ? inOrder : byKey.values()).stream().map(Change::inTurn).toList();
+        List<Change> combined = new ArrayList<>();
+for (List<Change> same : keyOrder == null ? inOrder : byKey.values()) { combined.add(inTurn(same)); }
+return combined;
     }
 
     private static Change inTurn(List<Change> changes) {

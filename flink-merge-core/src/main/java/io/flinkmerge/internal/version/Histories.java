@@ -2,18 +2,17 @@ package io.flinkmerge.internal.version;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellOrder;
+import io.flinkmerge.internal.cell.Variants;
 import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.strategy.ArrayKey;
 import io.flinkmerge.internal.strategy.ColumnMerger;
 import io.flinkmerge.internal.strategy.VersionRule;
-import io.flinkmerge.strategy.JsonMode;
-
+import java.util.Comparator;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
-
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
-
-import java.util.Comparator;
 
 /** Picks the history for a column's strategy and type. */
 final class Histories {
@@ -29,32 +28,33 @@ final class Histories {
         int cell = column.position();
         LogicalType type = column.type();
         VersionRule rule = column.strategy().versionRule().orElseThrow();
-        if (rule instanceof VersionRule.Oldest) {
+        if (rule instanceof VersionRule.Newest) {
+            return null;
+        } else if (rule instanceof VersionRule.Oldest) {
             return AggregateHistory.first(cell, timeline);
         } else if (rule instanceof VersionRule.Extreme extreme) {
             Comparator<Cell> order = CellOrder.of(type);
-            return AggregateHistory.greatest(
-                    cell, extreme.greatest() ? order : order.reversed(), timeline);
+            return AggregateHistory.greatest(cell, extreme.greatest() ? order : order.reversed(), timeline);
         } else if (rule instanceof VersionRule.Commutative) {
             return AggregateHistory.combined(merger, timeline);
         } else if (rule instanceof VersionRule.Sequence sequence) {
             return new SequenceHistory(cell, sequence.limit(), timeline);
         } else if (rule instanceof VersionRule.Distinct) {
             return new SetHistory(cell, ((ArrayType) type).getElementType(), timeline);
-        } else if (rule instanceof VersionRule.Paths paths) {
-            JsonMode mode = paths.mode();
-            return new PathHistory(
-                    cell,
-                    reader(type, mode, mode == JsonMode.MERGE_PATCH),
-                    reader(type, mode, false),
-                    timeline);
+        } else if (rule instanceof VersionRule.Keyed keyed) {
+            return new PathHistory(cell, keyed.mode(), rules -> arrayReader(type, keyed.key(), rules), timeline);
         }
-        return null;
+        VersionRule.Paths paths = (VersionRule.Paths) rule;
+        if (type.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.ROW)) {
+            return new PathHistory(cell, paths.mode(), rules -> CellShape.of(type, rules), timeline);
+        }
+        History text = new PathHistory(cell, paths.mode(), rules -> new JsonPatchReader(rules, paths.arrays()), timeline);
+        return Variants.is(type) ? new VariantHistory(cell, text) : text;
     }
 
-    private static PatchReader reader(LogicalType type, JsonMode mode, boolean removesNulls) {
-        return type.is(LogicalTypeRoot.VARCHAR)
-                ? new JsonPatchReader(mode, removesNulls)
-                : CellShape.of(type, mode, removesNulls);
+    private static PatchReader arrayReader(LogicalType type, ArrayKey key, PatchRules rules) {
+        return type instanceof ArrayType array
+                ? KeyedArray.ofRows(key, (RowType) array.getElementType(), rules)
+                : KeyedArray.ofJson(key, rules);
     }
 }

@@ -2,67 +2,85 @@ package io.flinkmerge.internal.version;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.json.JsonMerger;
+import io.flinkmerge.internal.json.JsonStrings;
 import io.flinkmerge.internal.json.JsonText;
+import io.flinkmerge.internal.strategy.ArrayKey;
 import io.flinkmerge.internal.strategy.InvalidJsonException;
-import io.flinkmerge.strategy.JsonMode;
-
+import io.flinkmerge.internal.strategy.MissingKeyException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Reads JSON text in one pass over its normal form, in which equal keys have equal bytes. */
+/** Reads a JSON object in one pass over its normal form. */
 final class JsonPatchReader implements PatchReader {
 
-    private static final Shape OBJECT =
-            new Shape() {
-                @Override
-                public Syntax syntax() {
-                    return Syntax.JSON_OBJECT;
-                }
-
-                @Override
-                public Cell keyOf(Cell member, int index) {
-                    int end = JsonText.stringEnd(member.bytes(), member.offset());
-                    return new Cell(member.bytes(), member.offset(), end - member.offset());
-                }
-
-                @Override
-                public int valueOffset(Cell key) {
-                    return key.length() + 1;
-                }
-
-                @Override
-                public Shape shapeOf(Cell key, Cell value) {
-                    return this;
-                }
-            };
-
     private final JsonMerger normaliser = JsonMerger.append();
-    private final JsonMode mode;
-    private final boolean removesNulls;
+    private final PatchRules rules;
+    private final JsonObjectShape root = new JsonObjectShape();
+    private final List<KeyedArray> arrays = new ArrayList<>();
     private byte[] text = {};
     private int position;
 
-    JsonPatchReader(JsonMode mode, boolean removesNulls) {
-        this.mode = mode;
-        this.removesNulls = removesNulls;
+    /** A reader for documents in which the arrays at the given paths merge by key. */
+    JsonPatchReader(PatchRules rules, Map<List<String>, ArrayKey> keys) {
+        this.rules = rules;
+        keys.forEach(
+                (path, key) -> {
+                    KeyedArray array = KeyedArray.ofJson(key, rules);
+                    arrays.add(array);
+                    root.addArray(path.stream().map(JsonPatchReader::quoted).toList(), array);
+                });
+    }
+
+    private static Cell quoted(String name) {
+        return Cell.of(JsonStrings.quote(name).getBytes(UTF_8));
     }
 
     @Override
     public Shape shape() {
-        return OBJECT;
+        return root;
     }
 
     @Override
     public List<Change> read(Cell value) throws InvalidJsonException {
+        arrays.forEach(KeyedArray::forgetMissingKeys);
+        return readNormalised(normalise(value));
+    }
+
+    /** As {@link #read}, with changes that outlast the next call. */
+    List<Change> readCopy(Cell value) throws InvalidJsonException {
+        return readNormalised(Arrays.copyOf(normalise(value), normaliser.documentLength()));
+    }
+
+    @Override
+    public void checkKeys() throws MissingKeyException {
+        for (KeyedArray array : arrays) {
+            array.checkKeys();
+        }
+    }
+
+    @Override
+    public boolean keepsInvalidText() {
+        return true;
+    }
+
+    private byte[] normalise(Cell value) throws InvalidJsonException {
         if (!normaliser.load(value.bytes(), value.offset(), value.length())) {
             throw new InvalidJsonException(normaliser.problem());
         }
-        text = normaliser.document();
-        position = 0;
-        return readObject();
+        return normaliser.document();
     }
 
-    private List<Change> readObject() {
+    private List<Change> readNormalised(byte[] document) throws InvalidJsonException {
+        text = document;
+        position = 0;
+        return readObject(root);
+    }
+
+    private List<Change> readObject(JsonObjectShape shape) throws InvalidJsonException {
         List<Change> changes = new ArrayList<>(4);
         position++;
         while (text[position] != '}') {
@@ -71,29 +89,27 @@ final class JsonPatchReader implements PatchReader {
             position = JsonText.stringEnd(text, start);
             Cell key = readSince(start);
             byte first = text[++position];
-            if (first == '{' && mode != JsonMode.OVERRIDE) {
-                changes.add(Change.merge(key, readSince(start), OBJECT, readObject()));
+            if (first == '{' && rules.mergesNested()) {
+                JsonObjectShape inner = shape.objectAt(key);
+                changes.add(Change.merge(key, readSince(start), inner, readObject(inner)));
             } else {
-                skipValue();
-                boolean removes = removesNulls && first == 'n';
-                changes.add(removes ? Change.remove(key) : Change.set(key, readSince(start)));
+                changes.add(readValue(key, first == '[' ? shape.arrayAt(key) : null));
             }
         }
         position++;
         return changes;
     }
 
-    private void skipValue() {
-        if (text[position] != '{' && text[position] != '[') {
-            position = JsonText.scalarEnd(text, position);
-            return;
+    private Change readValue(Cell key, @Nullable KeyedArray array) throws InvalidJsonException {
+        Cell prefix = readSince(key.offset());
+        int start = position;
+        position = JsonText.valueEnd(text, start);
+        if (array != null) {
+            return Change.merge(key, prefix, array, array.readElements(readSince(start)));
         }
-        int depth = 0;
-        do {
-            byte next = text[position];
-            position = next == '"' ? JsonText.stringEnd(text, position) : position + 1;
-            depth += next == '{' || next == '[' ? 1 : next == '}' || next == ']' ? -1 : 0;
-        } while (depth > 0);
+        return rules.removesNulls() && text[start] == 'n'
+                ? Change.remove(key)
+                : Change.set(key, readSince(key.offset()));
     }
 
     private Cell readSince(int start) {

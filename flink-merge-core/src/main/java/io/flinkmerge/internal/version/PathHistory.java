@@ -1,5 +1,8 @@
 package io.flinkmerge.internal.version;
 
+import java.util.function.Function;
+import io.flinkmerge.strategy.JsonMode;
+
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.strategy.BadValueException;
@@ -52,11 +55,10 @@ final class PathHistory implements History {
         }
     }
 
-    /** Reads what events send with {@code patches}, and what a row held with the other reader. */
-    PathHistory(int cell, PatchReader patches, PatchReader wholeValues, Timeline timeline) {
+    PathHistory(int cell, JsonMode mode, Function<PatchRules, PatchReader> readers, Timeline timeline) {
         this.cell = cell;
-        this.patches = patches;
-        this.wholeValues = wholeValues;
+        this.patches = readers.apply(new PatchRules(mode, true));
+this.wholeValues = readers.apply(new PatchRules(mode, false));
         this.timeline = timeline;
     }
 
@@ -77,9 +79,9 @@ final class PathHistory implements History {
         try {
             row.set(cell, apply(root, current, patches.read(incoming), history));
         } catch (InvalidJsonException e) {
-            row.set(cell, keepInvalid(root, current, incoming, history));
-            throw e;
-        }
+            if (patches.keepsInvalidText()) { row.set(cell, keepInvalid(root, current, incoming, history)); }
+throw e; }
+patches.checkKeys();
     }
 
     @Override
@@ -136,7 +138,8 @@ final class PathHistory implements History {
                                 syntax.isText() ? syntax.membersOf(current) : current,
                                 root.entries);
         int start = syntax.open(value.reset());
-        new ContainerMerge(shape, members, timeline, value, history).run(changes, removesOlder);
+        ContainerMerge.Output output = new ContainerMerge.Output(timeline, value, history);
+new ContainerMerge(shape, members, changes, removesOlder, output).run();
         if (syntax.isText()) {
             syntax.close(value, start);
         }

@@ -96,7 +96,7 @@ final class SetHistory implements History {
             int start = elements.position();
             int comparison = order.compare(elements.readCell(), element);
             if (comparison >= 0) {
-                elements.skip(start - elements.position());
+                elements.moveTo(start);
                 return comparison;
             }
             ids.readInt();

@@ -1,5 +1,7 @@
 package io.flinkmerge.internal.version;
 
+import io.flinkmerge.internal.strategy.BadValueException;
+
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
@@ -35,7 +37,8 @@ public final class VersionedColumn {
     /** The id of the newest version that reached the column of the row that is being edited. */
     int newest;
 
-    private int cleared;
+    private int newestBefore;
+private int cleared;
     private @Nullable Tracked stored;
 
     VersionedColumn(Column column, int historyCell, ColumnMerger merger, Timeline timeline) {
@@ -52,7 +55,8 @@ public final class VersionedColumn {
         if (timeline.losesTo(cleared)) {
             return false;
         }
-        newest = timeline.newerOf(newest);
+        newestBefore = newest;
+newest = timeline.newerOf(newest);
         return true;
     }
 
@@ -63,11 +67,14 @@ public final class VersionedColumn {
             return;
         }
         written.reset().writeNumber(cleared);
-        try {
-            history.merge(stored, incoming, row, written);
-        } finally {
-            row.set(historyCell, written.contents());
-        }
+int header = written.size();
+try {
+ history.merge(stored, incoming, row, written);
+} catch (BadValueException e) {
+ if (written.size() == header) { newest = newestBefore; } else { row.set(historyCell, written.contents()); }
+ throw e;
+}
+row.set(historyCell, written.contents());
     }
 
     /**

@@ -62,7 +62,10 @@ class VersionRulesTest {
                 arguments(table().batchDuplicates(BatchDuplicates.KEEP_LAST), "merge.batch.duplicates"),
                 arguments(table().when(MergeClause.whenMatched().thenDelete()), "merge.when"),
                 arguments(table().strategy("a", MergeStrategy.custom(new Sum(false))), "MY_SUM, the strategy of column 'a'"),
-                arguments(table().stateTtl(hour), "Set 'merge.max-lateness'"),
+                arguments(table().strategy("b", Specs.strategy("CONCAT")), "CONCAT"),
+arguments(table().strategy("b", Specs.strategy("MERGE_JSON(json-patch)")), "json-patch"),
+arguments(table().strategy("b", Specs.strategy("UPSERT_BY(id, limit = 3)")), "limit = 3"),
+arguments(table().stateTtl(hour), "Set 'merge.max-lateness'"),
                 arguments(table().maxLateness(hour.negated()), "0 or more"),
                 arguments(table().maxLateness(hour).ordering(Ordering.ARRIVAL), "'version' only"),
                 arguments(table().maxLateness(hour).family("f", List.of("a"), List.of("rev")), "'rev' is INT"));

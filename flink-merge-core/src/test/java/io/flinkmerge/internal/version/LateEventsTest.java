@@ -1,5 +1,8 @@
 package io.flinkmerge.internal.version;
 
+import org.apache.flink.types.variant.Variant;
+import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
+
 import io.flinkmerge.internal.fold.FoldResult.Outcome;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
@@ -202,7 +205,32 @@ class LateEventsTest {
     }
 
     @Test
-    void theDeepestDocumentMergesLate() throws Exception {
+void anArrayOfTheTargetKeepsItsElementsWithoutAKeyAndWithTheDeleteField() throws Exception {
+ VersionedKey key = new VersionedKey(table("v STRING", "MERGE_BY(id, delete = gone)"));
+ key.preload(at(100, "v", "[{\"id\": 1, \"gone\": true}, 7]"));
+
+ key.apply(at(50, "v", "[{\"id\":2},{}]"));
+
+ assertThat(key.get("v")).isEqualTo("[{\"id\":1,\"gone\":true},7,{\"id\":2}]");
+ assertThat(key.reasons()).containsExactly(MERGE_FAILED);
+}
+
+@Test
+void aVariantMergesByPathInAnyOrder() throws Exception {
+ VersionedKey key = new VersionedKey(table("v VARIANT", "MERGE_JSON(merge-patch)"));
+ key.preload(at(1, "v", BinaryVariantInternalBuilder.parseJson("{\"z\":1,\"old\":1}", false)));
+
+ key.apply(
+   at(30, "v", BinaryVariantInternalBuilder.parseJson("{\"z\":null,\"m\":{\"y\":3}}", false)),
+   at(20, "v", BinaryVariantInternalBuilder.parseJson("{\"z\":2,\"a\":2,\"m\":{\"x\":2,\"y\":2}}", false)),
+   deleteAt(10));
+
+ assertThat(((Variant) key.get("v")).toJson()).isEqualTo("{\"a\":2,\"m\":{\"x\":2,\"y\":3}}");
+ assertThat(key.reasons()).isEmpty();
+}
+
+@Test
+void theDeepestDocumentMergesLate() throws Exception {
         VersionedKey key = new VersionedKey(table("v STRING", "MERGE_JSON"));
         UnaryOperator<String> deep = inner -> "{\"a\":".repeat(999) + inner + "}".repeat(999);
 

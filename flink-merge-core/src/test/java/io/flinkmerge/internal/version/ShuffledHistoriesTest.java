@@ -1,5 +1,9 @@
 package io.flinkmerge.internal.version;
 
+import java.util.Optional;
+import java.util.HashMap;
+import java.util.stream.Collectors;
+
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.rejects.RejectReason;
 
@@ -86,7 +90,20 @@ class ShuffledHistoriesTest {
                 .anyMatch(p -> p.reason() == reason && p.summary().contains(words));
     }
 
-    /** Under arrival, a first value stays as it was sent. */
+    /** Elements with keys are equal as a set. The counts would show one that is there twice. */
+private static Object withArraysAsSets(Object value) {
+ if (value instanceof List<?> list) {
+   return list.stream().map(element -> Optional.ofNullable(withArraysAsSets(element))).collect(Collectors.groupingBy(element -> element, Collectors.counting()));
+ }
+ if (value instanceof Map<?, ?> object) {
+   Map<Object, Object> copy = new HashMap<>();
+   object.forEach((key, member) -> copy.put(key, withArraysAsSets(member)));
+   return copy;
+ }
+ return value;
+}
+
+/** Under arrival, a first value stays as it was sent. */
     private static Map<String, Object> withSortedUnion(Map<String, Object> row) {
         if (row != null && row.get("tags") instanceof List<?> tags) {
             row.put(
@@ -105,8 +122,11 @@ class ShuffledHistoriesTest {
         if (row != null) {
             row.keySet().removeAll(inexact);
             if (row.get("doc") instanceof String text && text.startsWith("{")) {
-                row.put("doc", JSON.readTree(text));
-            }
+                row.put("doc", JSON.readTree(text)); }
+for (String column : List.of("items", "listed", "nested")) {
+ Object value = row.get(column);
+ row.replace(column, withArraysAsSets(value instanceof String text ? JSON.readValue(text, Object.class) : value));
+}
         }
         return row;
     }
