@@ -1,7 +1,5 @@
 package io.flinkmerge.benchmarks;
 
-import static io.flinkmerge.benchmarks.job.Contender.VERSION;
-
 import io.flinkmerge.benchmarks.jmh.FoldBenchmark;
 import io.flinkmerge.benchmarks.jmh.JsonMergeBenchmark;
 import io.flinkmerge.benchmarks.jmh.LargeValueBenchmark;
@@ -27,6 +25,7 @@ import static io.flinkmerge.benchmarks.job.Contender.MERGE;
 import static io.flinkmerge.benchmarks.job.Contender.PAIMON;
 import static io.flinkmerge.benchmarks.job.Contender.SQL;
 import static io.flinkmerge.benchmarks.job.Contender.SQL_MINIBATCH;
+import static io.flinkmerge.benchmarks.job.Contender.VERSION;
 
 /** What can be measured. Each suite gives one table and one chart, of its main metric. */
 enum Suite {

@@ -36,7 +36,7 @@ class ConformanceITCase {
                     .collect(Collectors.toMap(RowKind::shortString, kind -> kind));
 
     static Stream<Named<JsonNode>> cases() {
-        return Stream.of("examples", "reports", "pinot", "paimon", "json", "mixed")
+        return Stream.of("examples", "reports", "pinot", "paimon", "json", "mixed", "version-order")
                 .flatMap(file -> CaseTable.load(file).stream())
                 .map(test -> Named.of(test.get("name").asText(), test));
     }

@@ -7,8 +7,8 @@ public enum Contender {
     /** The merge connector, or {@code MERGE INTO}. */
     MERGE,
     /** The merge connector under {@code version} ordering. */
-VERSION,
-/** A hand-written {@code KeyedProcessFunction}. */
+    VERSION,
+    /** A hand-written {@code KeyedProcessFunction}. */
     HAND,
     /** Flink SQL without this library. */
     SQL,

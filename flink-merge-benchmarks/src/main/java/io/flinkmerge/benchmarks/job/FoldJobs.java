@@ -61,7 +61,10 @@ final class FoldJobs {
         options.put("target.connector", "generated");
         options.put("merge.preload", "never");
         options.put("merge.comparison-columns", "ts");
-        if (rig.trial().contender() == Contender.VERSION) { options.put("merge.ordering", "version"); } else if (workload.outOfOrder()) { options.put("merge.ordering", "watermark");
+        if (rig.trial().contender() == Contender.VERSION) {
+            options.put("merge.ordering", "version");
+        } else if (workload.outOfOrder()) {
+            options.put("merge.ordering", "watermark");
         }
         if (workload.hasDocument()) {
             options.put("merge.columns.attributes", "MERGE_JSON");

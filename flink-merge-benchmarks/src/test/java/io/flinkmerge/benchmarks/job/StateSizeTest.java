@@ -9,12 +9,16 @@ import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.strategy.MergeStrategy;
-import java.util.Arrays;
+
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.FunctionContext;
+
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+
+import java.util.Arrays;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** What versions add to stored rows, counted in bytes before any compression. */
@@ -26,20 +30,27 @@ class StateSizeTest {
     @ParameterizedTest
     @EnumSource(names = {"PROFILE", "WIDE"})
     void versionOrderingTakesAtMostHalfAsMuchStateAgain(Workload.Kind kind) throws Exception {
-        Workload workload = (kind == Workload.Kind.PROFILE ? Workload.PROFILE : Workload.WIDE).withKeys(KEYS);
+        Workload workload =
+                (kind == Workload.Kind.PROFILE ? Workload.PROFILE : Workload.WIDE).withKeys(KEYS);
 
         double arrival = storedBytes(workload, Ordering.ARRIVAL);
         double version = storedBytes(workload, Ordering.VERSION);
 
-        System.out.printf("%s: %.0f bytes a row under arrival, %.0f under version%n", kind, arrival / KEYS, version / KEYS);
+        System.out.printf(
+                "%s: %.0f bytes a row under arrival, %.0f under version%n",
+                kind, arrival / KEYS, version / KEYS);
         assertThat(version / arrival).isBetween(1.0, 1.5);
     }
 
     private long storedBytes(Workload workload, Ordering ordering) throws Exception {
         MergeSpecBuilder builder =
-                MergeSpec.builder(DataTypes.of(workload.rowType())).primaryKey("id").comparisonColumns("ts").ordering(ordering);
+                MergeSpec.builder(DataTypes.of(workload.rowType()))
+                        .primaryKey("id")
+                        .comparisonColumns("ts")
+                        .ordering(ordering);
         if (workload.hasDocument()) {
-            builder.strategy("attributes", MergeStrategy.mergeJson()).strategy("score", MergeStrategy.increment());
+            builder.strategy("attributes", MergeStrategy.mergeJson())
+                    .strategy("score", MergeStrategy.increment());
         }
         CheckedSpec spec = builder.build().checked();
         Fold fold = new Fold(spec, new FunctionContext(null, getClass().getClassLoader(), null));

@@ -24,7 +24,8 @@ import java.util.function.Supplier;
  */
 final class ValueVersions implements VersionPolicy {
 
-    private static final String TOO_LATE = "the event is later than 'merge.max-lateness' allows";
+    private static final String TOO_LATE =
+            "the event is more than 'merge.max-lateness' behind its key's newest version, or under a time to live behind the clock";
 
     private final CheckedSpec spec;
     private final RowLayout layout;

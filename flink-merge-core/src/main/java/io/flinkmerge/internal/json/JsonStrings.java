@@ -5,7 +5,7 @@ import java.util.HexFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Converts between a JSON string and its characters. Lone surrogates survive both ways. */
-final class JsonStrings {
+public final class JsonStrings {
 
     private JsonStrings() {}
 
@@ -33,7 +33,7 @@ final class JsonStrings {
     }
 
     /** The JSON string, in the one spelling that {@link KeyEscapes} gives a key. */
-    static String quote(String characters) {
+    public static String quote(String characters) {
         StringBuilder out = new StringBuilder(characters.length() + 2).append('"');
         characters.codePoints().forEach(next -> KeyEscapes.spell(next, out));
         return out.append('"').toString();

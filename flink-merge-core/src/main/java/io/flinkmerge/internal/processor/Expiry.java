@@ -1,5 +1,6 @@
 package io.flinkmerge.internal.processor;
 
+import io.flinkmerge.internal.fold.Fold;
 import io.flinkmerge.internal.row.StoredRow;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.StoredRowSerializer;
@@ -8,6 +9,7 @@ import org.apache.flink.api.common.state.StateTtlConfig;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 
 import java.time.Duration;
+import java.util.function.LongSupplier;
 
 /** When a row is forgotten under {@code merge.state-ttl}, unless lookups decide that. */
 public final class Expiry {
@@ -49,6 +51,13 @@ public final class Expiry {
                     StateTtlConfig.newBuilder(Duration.ofMillis(timeToLive + margin)).build());
         }
         return descriptor;
+    }
+
+    /** Lets the fold refuse the late events that a forgotten row might have superseded. */
+    void applyTo(Fold fold, LongSupplier clock) {
+        if (timesRows) {
+            fold.lateness().rowsExpireBy(clock);
+        }
     }
 
     boolean expires() {

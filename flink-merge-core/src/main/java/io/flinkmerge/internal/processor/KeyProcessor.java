@@ -98,6 +98,7 @@ public final class KeyProcessor {
         this.context = context;
         this.flushInterval = spec.flushInterval().toMillis();
         metrics.gauge("strategiesDisabled", fold::disabledStrategies);
+        expiry.applyTo(fold, context::now);
     }
 
     /** Sends all changes to a target that takes single columns, in place of the changelog. */

@@ -3,6 +3,7 @@ package io.flinkmerge.internal.spec;
 import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.internal.strategy.Strategy;
 import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.internal.types.PlanningWarnings;
 import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.Ordering;
@@ -44,6 +45,18 @@ public final class VersionRules {
             throw invalidLateness(
                     settings.maxLateness,
                     "it applies under 'merge.ordering' = 'version' only. Set that, or remove the option.");
+        }
+    }
+
+    /** For a streaming job, the only kind in which rows expire. */
+    static void checkStreaming(Settings settings) {
+        if (settings.stateTtl != null && settings.maxLateness != null) {
+            PlanningWarnings.warn(
+                    "With '"
+                            + Settings.STATE_TTL
+                            + "', versions are compared with the clock, in UTC: the event of a key that state does not hold is STALE if it is more than '"
+                            + Settings.MAX_LATENESS
+                            + "' old. Let that bound cover any backlog, and the time to live any clock that runs ahead.");
         }
     }
 

@@ -13,7 +13,7 @@ public final class OverflowException extends BadValueException {
         this(type.asSummaryString() + " overflow");
     }
 
-    OverflowException(String problem) {
+    public OverflowException(String problem) {
         super(problem);
     }
 

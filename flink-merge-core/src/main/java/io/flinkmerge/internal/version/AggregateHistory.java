@@ -63,7 +63,7 @@ abstract class AggregateHistory implements History {
             void merge(Cell stored, int oldest, Cell incoming, RowEditor row, ByteWriter history)
                     throws Exception {
                 merger.merge(incoming, row);
-history.writeNumber(timeline.isNewer(oldest) ? timeline.event() : oldest);
+                history.writeNumber(timeline.isNewer(oldest) ? timeline.event() : oldest);
             }
 
             @Override

@@ -45,9 +45,13 @@ final class ByteReader {
         return new Cell(bytes, position - length, length);
     }
 
-    void skip(int length) { position += length; }
+    void skip(int length) {
+        position += length;
+    }
 
-void moveTo(int earlier) { position = earlier; }
+    void moveTo(int earlier) {
+        position = earlier;
+    }
 
     @Nullable Cell readCell() {
         int length = readInt() - ByteWriter.CELL_HEADER_BIAS;

@@ -1,7 +1,6 @@
 package io.flinkmerge.internal.version;
 
 import io.flinkmerge.internal.cell.Cell;
-import io.flinkmerge.strategy.JsonMode;
 
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;

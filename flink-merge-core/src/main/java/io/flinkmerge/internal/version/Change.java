@@ -65,8 +65,10 @@ record Change(Action action, Cell key, Cell text, @Nullable Shape shape, List<Ch
             }
         }
         List<Change> combined = new ArrayList<>();
-for (List<Change> same : keyOrder == null ? inOrder : byKey.values()) { combined.add(inTurn(same)); }
-return combined;
+        for (List<Change> same : keyOrder == null ? inOrder : byKey.values()) {
+            combined.add(inTurn(same));
+        }
+        return combined;
     }
 
     private static Change inTurn(List<Change> changes) {

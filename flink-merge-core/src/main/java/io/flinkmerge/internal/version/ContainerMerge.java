@@ -3,8 +3,11 @@ package io.flinkmerge.internal.version;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.version.Change.Action;
 import io.flinkmerge.internal.version.History.Tracked;
-import java.util.List;
+
 import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -19,7 +22,8 @@ final class ContainerMerge {
     record Output(Timeline timeline, ByteWriter value, ByteWriter history) {}
 
     /** A member that is a container, and is being written by a merge of its own. */
-    private record Nested(ContainerMerge merge, int memberStart, int entryStart, int replaced, int merged) {}
+    private record Nested(
+            ContainerMerge merge, int memberStart, int entryStart, int replaced, int merged) {}
 
     private final Output output;
     private final Timeline timeline;
@@ -51,7 +55,12 @@ final class ContainerMerge {
      *
      * @param removesOlder whether the event first removes all that is no newer than itself
      */
-    ContainerMerge(Shape shape, Tracked stored, List<Change> changes, boolean removesOlder, Output output) {
+    ContainerMerge(
+            Shape shape,
+            Tracked stored,
+            List<Change> changes,
+            boolean removesOlder,
+            Output output) {
         this.output = output;
         this.timeline = output.timeline;
         this.value = output.value;
@@ -75,7 +84,9 @@ final class ContainerMerge {
         }
     }
 
-    /** Works until a nested container needs its turn or this one is done, and returns who is next. */
+    /**
+     * Works until a nested container needs its turn or this one is done, and returns who is next.
+     */
     private @Nullable ContainerMerge resume() {
         if (nested != null) {
             finishNested(nested);
@@ -96,7 +107,8 @@ final class ContainerMerge {
         int entryStart = entries.position();
         int memberStart = nextMember;
         entry.read(entries);
-        Cell member = new Cell(stored.value().bytes(), memberStart, entry.isRemoved() ? 0 : entry.length);
+        Cell member =
+                new Cell(stored.value().bytes(), memberStart, entry.isRemoved() ? 0 : entry.length);
         Cell key = entry.isRemoved() ? entry.contents : shape.keyOf(member, index);
         if (key != null && pending.hasOneBefore(key)) {
             entries.moveTo(entryStart);
@@ -128,7 +140,8 @@ final class ContainerMerge {
             return true;
         }
         if (change == null || change.action() == Action.KEEP) {
-            boolean holdsOlder = removesOlder && entry.isContainer() && !timeline.isNewer(entry.replaced);
+            boolean holdsOlder =
+                    removesOlder && entry.isContainer() && !timeline.isNewer(entry.replaced);
             if (holdsOlder) {
                 enter(key, member, VersionTable.NONE, entry.merged, List.of(), true);
             }
@@ -148,7 +161,13 @@ final class ContainerMerge {
     private void changeContainer(Cell key, Cell member, Change change) {
         boolean sameShape = change.hasSyntax(shape.shapeOf(key, valueOf(key, member)).syntax());
         if (sameShape && change.action() == Action.MERGE) {
-            enter(key, member, entry.replaced, timeline.newerOf(entry.merged), change.members(), removesOlder);
+            enter(
+                    key,
+                    member,
+                    entry.replaced,
+                    timeline.newerOf(entry.merged),
+                    change.members(),
+                    removesOlder);
         } else if (timeline.losesTo(entry.merged)) {
             // Newer events have made it a container again, but only what they wrote stays.
             List<Change> members = sameShape ? change.members() : List.of();
@@ -159,14 +178,24 @@ final class ContainerMerge {
     }
 
     /** Starts to rewrite a stored container, whose entry gets the given versions. */
-    private void enter(Cell key, Cell member, int replaced, int merged, List<Change> changes, boolean removes) {
+    private void enter(
+            Cell key,
+            Cell member,
+            int replaced,
+            int merged,
+            List<Change> changes,
+            boolean removes) {
         Cell container = valueOf(key, member);
         Shape inner = shape.shapeOf(key, container);
         Tracked members = new Tracked(inner.syntax().membersOf(container), entry.contents);
         int memberStart = startMember();
         value.write(member.bytes(), member.offset(), container.offset());
         inner.syntax().open(value);
-        startNested(new ContainerMerge(inner, members, changes, removes, output), memberStart, replaced, merged);
+        startNested(
+                new ContainerMerge(inner, members, changes, removes, output),
+                memberStart,
+                replaced,
+                merged);
     }
 
     /**
@@ -208,7 +237,12 @@ final class ContainerMerge {
 
     private void finishNested(Nested done) {
         done.merge.syntax.close(value, done.merge.start);
-        PathEntry.writeContainer(value.size() - done.memberStart, done.replaced, done.merged, done.entryStart, history);
+        PathEntry.writeContainer(
+                value.size() - done.memberStart,
+                done.replaced,
+                done.merged,
+                done.entryStart,
+                history);
         nested = null;
     }
 

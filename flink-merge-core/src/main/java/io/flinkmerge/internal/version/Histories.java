@@ -7,12 +7,15 @@ import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.strategy.ArrayKey;
 import io.flinkmerge.internal.strategy.ColumnMerger;
 import io.flinkmerge.internal.strategy.VersionRule;
-import java.util.Comparator;
+
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
+
 import org.jspecify.annotations.Nullable;
+
+import java.util.Comparator;
 
 /** Picks the history for a column's strategy and type. */
 final class Histories {
@@ -34,7 +37,8 @@ final class Histories {
             return AggregateHistory.first(cell, timeline);
         } else if (rule instanceof VersionRule.Extreme extreme) {
             Comparator<Cell> order = CellOrder.of(type);
-            return AggregateHistory.greatest(cell, extreme.greatest() ? order : order.reversed(), timeline);
+            return AggregateHistory.greatest(
+                    cell, extreme.greatest() ? order : order.reversed(), timeline);
         } else if (rule instanceof VersionRule.Commutative) {
             return AggregateHistory.combined(merger, timeline);
         } else if (rule instanceof VersionRule.Sequence sequence) {
@@ -42,13 +46,20 @@ final class Histories {
         } else if (rule instanceof VersionRule.Distinct) {
             return new SetHistory(cell, ((ArrayType) type).getElementType(), timeline);
         } else if (rule instanceof VersionRule.Keyed keyed) {
-            return new PathHistory(cell, keyed.mode(), rules -> arrayReader(type, keyed.key(), rules), timeline);
+            return new PathHistory(
+                    cell, keyed.mode(), rules -> arrayReader(type, keyed.key(), rules), timeline);
         }
         VersionRule.Paths paths = (VersionRule.Paths) rule;
         if (type.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.ROW)) {
-            return new PathHistory(cell, paths.mode(), rules -> CellShape.of(type, rules), timeline);
+            return new PathHistory(
+                    cell, paths.mode(), rules -> CellShape.of(type, rules), timeline);
         }
-        History text = new PathHistory(cell, paths.mode(), rules -> new JsonPatchReader(rules, paths.arrays()), timeline);
+        History text =
+                new PathHistory(
+                        cell,
+                        paths.mode(),
+                        rules -> new JsonPatchReader(rules, paths.arrays()),
+                        timeline);
         return Variants.is(type) ? new VariantHistory(cell, text) : text;
     }
 

@@ -32,7 +32,8 @@ interface History {
      * Merges the event's value into the column, and writes the new history.
      *
      * @param stored the value and its history; null if the column is NULL
-     * @throws BadValueException after writing both as the strategy's rules say for such a value, or neither if it is to leave no trace
+     * @throws BadValueException after writing both as the strategy's rules say for such a value, or
+     *     neither if it is to leave no trace
      */
     void merge(@Nullable Tracked stored, Cell incoming, RowEditor row, ByteWriter history)
             throws Exception;

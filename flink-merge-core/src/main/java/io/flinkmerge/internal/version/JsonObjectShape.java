@@ -2,10 +2,13 @@ package io.flinkmerge.internal.version;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.json.JsonText;
+
+import org.jspecify.annotations.Nullable;
+
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 /** A JSON object in normal form, where equal keys have equal bytes. */

@@ -7,11 +7,14 @@ import io.flinkmerge.internal.json.JsonText;
 import io.flinkmerge.internal.strategy.ArrayKey;
 import io.flinkmerge.internal.strategy.InvalidJsonException;
 import io.flinkmerge.internal.strategy.MissingKeyException;
+
+import org.jspecify.annotations.Nullable;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Reads a JSON object in one pass over its normal form. */

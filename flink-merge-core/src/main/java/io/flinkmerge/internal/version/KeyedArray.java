@@ -11,11 +11,15 @@ import io.flinkmerge.internal.strategy.InvalidJsonException;
 import io.flinkmerge.internal.strategy.JsonElements;
 import io.flinkmerge.internal.strategy.MissingKeyException;
 import io.flinkmerge.internal.strategy.RowElements;
+
+import org.apache.flink.table.types.logical.RowType;
+
+import org.jspecify.annotations.Nullable;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.table.types.logical.RowType;
-import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 /** An array whose elements have keys, and so merge like the members of an object. */
@@ -60,7 +64,8 @@ abstract class KeyedArray implements Shape, PatchReader {
         List<Change> withoutKey = new ArrayList<>();
         for (Cell member : membersOf(array)) {
             Cell key = keyOf(member, 0);
-if (key == null) { withoutKey.add(Change.set(Cell.NO_BYTES, member));
+            if (key == null) {
+                withoutKey.add(Change.set(Cell.NO_BYTES, member));
             } else if (rules.isPatch() && elements.isRemoval()) {
                 changes.add(Change.remove(key));
             } else if (arrayKey.mergesElements()) {
@@ -163,7 +168,8 @@ if (key == null) { withoutKey.add(Change.set(Cell.NO_BYTES, member));
         @Override
         public List<Change> read(Cell text) throws InvalidJsonException {
             try {
-                if (JsonValue.parse(text.bytes(), text.offset(), text.length()) instanceof JsonArray array) {
+                if (JsonValue.parse(text.bytes(), text.offset(), text.length())
+                        instanceof JsonArray array) {
                     return super.read(Cell.of(array.originalText()));
                 }
             } catch (JsonException e) {
@@ -200,7 +206,8 @@ if (key == null) { withoutKey.add(Change.set(Cell.NO_BYTES, member));
 
         @Override
         Change merging(Cell key, Cell element) throws InvalidJsonException {
-            return Change.merge(key, Cell.NO_BYTES, JsonObjectShape.PLAIN, objects.readCopy(element));
+            return Change.merge(
+                    key, Cell.NO_BYTES, JsonObjectShape.PLAIN, objects.readCopy(element));
         }
     }
 }

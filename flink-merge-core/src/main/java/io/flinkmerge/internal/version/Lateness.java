@@ -16,13 +16,15 @@ public final class Lateness {
     private static final long UNBOUNDED = -1;
 
     private final long millis;
+    private final boolean expires;
     private @Nullable LongSupplier expiryClock;
 
     public Lateness(CheckedSpec spec) {
+        expires = spec.stateTtl().isPresent();
         millis = spec.maxLateness().map(Duration::toMillis).orElse(UNBOUNDED);
     }
 
-    /** Says that rows expire by this clock, though none before {@link #passesAt}. */
+    /** Gives the clock of the time to live, if there is one. Batch mode has none. */
     public void rowsExpireBy(LongSupplier clock) {
         expiryClock = clock;
     }
@@ -32,11 +34,6 @@ public final class Lateness {
         long horizon = Math.max(timeline.table.horizon(), horizonOf(timeline));
         return horizon != VersionColumns.NO_TIME
                 && timeline.columns.timeOf(timeline.eventVersion()) < horizon;
-    }
-
-    /** The time from which every event that is older than the given one is beyond the bound. */
-    public long passesAt(long time) {
-        return time > Long.MAX_VALUE - millis ? Long.MAX_VALUE : time + millis;
     }
 
     boolean isBounded() {
@@ -51,11 +48,19 @@ public final class Lateness {
                 : VersionColumns.NO_TIME;
     }
 
-    /** A key that enters state may have had a row that expired, with versions up to this time. */
-    long horizonOfNewRow() {
-        return expiryClock == null || !isBounded()
-                ? VersionColumns.NO_TIME
-                : before(expiryClock.getAsLong());
+    /**
+     * Starts on a key that state did not hold. It may have had a row that expired, with versions up
+     * to the bound before now, and no newer than the row that the target has of it.
+     */
+    void enterState(Timeline timeline) {
+        if (expiryClock != null && expires && isBounded()) {
+            VersionTable table = timeline.table;
+            long target =
+                    VersionTable.isKnown(table.newest())
+                            ? timeline.columns.timeOf(table.version(table.newest()))
+                            : Long.MAX_VALUE;
+            table.raiseHorizon(Math.min(target, before(expiryClock.getAsLong())));
+        }
     }
 
     private long before(long time) {

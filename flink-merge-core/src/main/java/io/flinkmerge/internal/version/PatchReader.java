@@ -3,6 +3,7 @@ package io.flinkmerge.internal.version;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.strategy.InvalidJsonException;
 import io.flinkmerge.internal.strategy.MissingKeyException;
+
 import java.util.List;
 
 /** Reads the values that events send to one column as changes to a container. */

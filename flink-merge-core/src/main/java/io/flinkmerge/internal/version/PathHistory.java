@@ -1,16 +1,15 @@
 package io.flinkmerge.internal.version;
 
-import java.util.function.Function;
-import io.flinkmerge.strategy.JsonMode;
-
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.strategy.BadValueException;
 import io.flinkmerge.internal.strategy.InvalidJsonException;
+import io.flinkmerge.strategy.JsonMode;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -55,10 +54,11 @@ final class PathHistory implements History {
         }
     }
 
-    PathHistory(int cell, JsonMode mode, Function<PatchRules, PatchReader> readers, Timeline timeline) {
+    PathHistory(
+            int cell, JsonMode mode, Function<PatchRules, PatchReader> readers, Timeline timeline) {
         this.cell = cell;
         this.patches = readers.apply(new PatchRules(mode, true));
-this.wholeValues = readers.apply(new PatchRules(mode, false));
+        this.wholeValues = readers.apply(new PatchRules(mode, false));
         this.timeline = timeline;
     }
 
@@ -79,9 +79,12 @@ this.wholeValues = readers.apply(new PatchRules(mode, false));
         try {
             row.set(cell, apply(root, current, patches.read(incoming), history));
         } catch (InvalidJsonException e) {
-            if (patches.keepsInvalidText()) { row.set(cell, keepInvalid(root, current, incoming, history)); }
-throw e; }
-patches.checkKeys();
+            if (patches.keepsInvalidText()) {
+                row.set(cell, keepInvalid(root, current, incoming, history));
+            }
+            throw e;
+        }
+        patches.checkKeys();
     }
 
     @Override
@@ -139,7 +142,7 @@ patches.checkKeys();
                                 root.entries);
         int start = syntax.open(value.reset());
         ContainerMerge.Output output = new ContainerMerge.Output(timeline, value, history);
-new ContainerMerge(shape, members, changes, removesOlder, output).run();
+        new ContainerMerge(shape, members, changes, removesOlder, output).run();
         if (syntax.isText()) {
             syntax.close(value, start);
         }

@@ -8,13 +8,10 @@ import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.strategy.ColumnMerger;
-import io.flinkmerge.internal.version.VersionTable.Origin;
-import io.flinkmerge.mode.DeleteMode;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
@@ -43,6 +40,7 @@ public final class RowVersions {
     private final @Nullable Timeline[] byColumn;
 
     private final @Nullable VersionedColumn[] columns;
+    private final Snapshots snapshots;
     private final ByteWriter scratch = new ByteWriter();
     private boolean endsInDelete;
 
@@ -58,6 +56,7 @@ public final class RowVersions {
             Function<Column, ColumnMerger> mergers) {
         this.layout = layout;
         this.lateness = lateness;
+        this.snapshots = new Snapshots(layout, this, lateness);
         this.maxRowSize = spec.maxRowSize().getBytes();
         this.columns = new VersionedColumn[layout.columnCount()];
         this.byColumn = new Timeline[layout.columnCount()];
@@ -93,6 +92,10 @@ public final class RowVersions {
         return requireNonNull(byColumn[group.eventVersion()[0]]);
     }
 
+    List<Timeline> timelines() {
+        return timelines;
+    }
+
     public VersionedColumn column(int position) {
         return requireNonNull(columns[position]);
     }
@@ -113,18 +116,13 @@ public final class RowVersions {
     public void open(RowEditor row, boolean isTombstone) {
         Cells stored = row.before();
         load(stored);
-        if (stored.hasAnyValue(layout.key()) && isIncomplete(stored)) {
-            if (!stored.hasValue(layout.stamps())) {
-                endsInDelete = isTombstone;
-            }
-            addVersions(stored, isTombstone);
-            for (int position : layout.values()) {
-                if (column(position).lacksHistory(stored)) {
-                    column(position).startHistory(row);
-                }
-            }
+        if (!stored.hasAnyValue(layout.key())) {
+            timelines.forEach(lateness::enterState);
+        } else if (snapshots.isIncomplete(stored)) {
+            snapshots.complete(row, isTombstone);
             moveOn(row);
         }
+        // A row whose versions have met their limit takes no event until some are forgotten.
         boolean mayBeStuck = lateness.isBounded() && stored.bytes().length > maxRowSize;
         for (Timeline timeline : timelines) {
             if (mayBeStuck || timeline.table.needsCompaction()) {
@@ -137,10 +135,7 @@ public final class RowVersions {
     /** Counts a row of the target as one event that supplied the columns which are not NULL. */
     public void startFromTarget(Cells targetRow, RowEditor row) {
         load(row.before());
-        for (Group group : groups) {
-            timelineOf(group).place(targetRow, Origin.SNAPSHOT);
-            addVersion(group, targetRow);
-        }
+        snapshots.startFromTarget(targetRow);
         save(row);
     }
 
@@ -174,56 +169,6 @@ public final class RowVersions {
         }
         for (Timeline timeline : timelines) {
             timeline.table.load(row.valueOrNull(timeline.cell));
-            if (!row.hasValue(timeline.cell)) {
-                timeline.table.raiseHorizon(lateness.horizonOfNewRow());
-            }
-        }
-    }
-
-    /** So is a row of another ordering, of the target, or of a job with another schema. */
-    private boolean isIncomplete(Cells row) {
-        for (Timeline timeline : timelines) {
-            if (!row.hasValue(timeline.cell)) {
-                return true;
-            }
-        }
-        for (VersionedColumn column : columns) {
-            if (column != null && (column.lacksVersion(row) || column.lacksHistory(row))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Counts the row as one event for each group, at that group's version. */
-    private void addVersions(Cells row, boolean isTombstone) {
-        for (Group group : groups) {
-            Timeline timeline = timelineOf(group);
-            boolean isNew = !row.hasValue(timeline.cell);
-            int[] deletedAt =
-                    layout.deletedAt().length == 0 && isTombstone
-                            ? layout.tableVersion()
-                            : layout.deletedAt();
-            if (isNew && !group.ownVersion() && row.hasAnyValue(deletedAt)) {
-                timeline.place(row, deletedAt, Origin.DELETE);
-                timeline.recordDelete();
-            }
-            timeline.place(row, group.storedVersion(), Origin.SNAPSHOT);
-            addVersion(group, row);
-            // An empty family that has a version was deleted, if it can have been.
-            boolean deletable = isTombstone || group.onDelete() == DeleteMode.CLEAR_FAMILIES;
-            if (isNew && deletable && !row.hasAnyValue(group.values())) {
-                Arrays.stream(group.values()).forEach(c -> column(c).newest = timeline.event());
-            }
-        }
-    }
-
-    private void addVersion(Group group, Cells row) {
-        int id = timelineOf(group).event();
-        for (int position : group.values()) {
-            if (column(position).lacksVersion(row)) {
-                column(position).newest = id;
-            }
         }
     }
 

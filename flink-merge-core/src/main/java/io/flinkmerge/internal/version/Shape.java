@@ -15,8 +15,11 @@ interface Shape {
 
     Syntax syntax();
 
-    /** The key of the stored member at the given place. Equal keys have equal bytes. Null for an element that lacks its key. */
-@Nullable Cell keyOf(Cell member, int index);
+    /**
+     * The key of the stored member at the given place. Equal keys have equal bytes. Null for an
+     * element that lacks its key.
+     */
+    @Nullable Cell keyOf(Cell member, int index);
 
     /** Where the value starts inside a member that has the given key. */
     int valueOffset(Cell key);

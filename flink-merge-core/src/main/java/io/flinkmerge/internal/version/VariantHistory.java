@@ -5,9 +5,12 @@ import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.cell.Variants;
 import io.flinkmerge.internal.strategy.BadValueException;
 import io.flinkmerge.internal.strategy.OverflowException;
+
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.util.function.IntUnaryOperator;
-import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -59,7 +62,8 @@ final class VariantHistory implements History {
     @Override
     public Remainder removeOlder(Tracked stored, RowEditor row, ByteWriter history) {
         try {
-            Remainder remainder = text.removeOlder(read(stored.history()), row, textHistory.reset());
+            Remainder remainder =
+                    text.removeOlder(read(stored.history()), row, textHistory.reset());
             convertBack(stored, row, history);
             return remainder;
         } catch (IOException e) {
@@ -76,9 +80,11 @@ final class VariantHistory implements History {
         text.renumber(asText.history(), ids, history);
     }
 
-    private void convertBack(@Nullable Tracked stored, RowEditor row, ByteWriter history) throws IOException {
+    private void convertBack(@Nullable Tracked stored, RowEditor row, ByteWriter history)
+            throws IOException {
         Cell merged = Cell.of(requireNonNull(row.edited(cell)).toByteArray());
-        if (stored != null && Cell.BYTE_ORDER.compare(merged, read(stored.history()).value()) == 0) {
+        if (stored != null
+                && Cell.BYTE_ORDER.compare(merged, read(stored.history()).value()) == 0) {
             row.revert(cell);
         } else {
             row.set(cell, Variants.fromText(merged));

@@ -50,6 +50,13 @@ final class VersionColumns {
         return Comparator.nullsFirst(CellOrder.of(column.type()));
     }
 
+    /** The version whose columns are all NULL. */
+    Cell lowest() {
+        ByteWriter nulls = new ByteWriter();
+        columns.forEach(column -> nulls.writeCell(null));
+        return nulls.contents();
+    }
+
     /** Writes the version of an event. */
     void write(Cells event, ByteWriter out) {
         for (int position : positions) {

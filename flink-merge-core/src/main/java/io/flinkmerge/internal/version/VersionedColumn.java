@@ -1,11 +1,10 @@
 package io.flinkmerge.internal.version;
 
-import io.flinkmerge.internal.strategy.BadValueException;
-
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.strategy.BadValueException;
 import io.flinkmerge.internal.strategy.ColumnMerger;
 import io.flinkmerge.internal.version.History.Remainder;
 import io.flinkmerge.internal.version.History.Tracked;
@@ -38,7 +37,7 @@ public final class VersionedColumn {
     int newest;
 
     private int newestBefore;
-private int cleared;
+    private int cleared;
     private @Nullable Tracked stored;
 
     VersionedColumn(Column column, int historyCell, ColumnMerger merger, Timeline timeline) {
@@ -56,7 +55,7 @@ private int cleared;
             return false;
         }
         newestBefore = newest;
-newest = timeline.newerOf(newest);
+        newest = timeline.newerOf(newest);
         return true;
     }
 
@@ -67,14 +66,18 @@ newest = timeline.newerOf(newest);
             return;
         }
         written.reset().writeNumber(cleared);
-int header = written.size();
-try {
- history.merge(stored, incoming, row, written);
-} catch (BadValueException e) {
- if (written.size() == header) { newest = newestBefore; } else { row.set(historyCell, written.contents()); }
- throw e;
-}
-row.set(historyCell, written.contents());
+        int header = written.size();
+        try {
+            history.merge(stored, incoming, row, written);
+        } catch (BadValueException e) {
+            if (written.size() == header) {
+                newest = newestBefore;
+            } else {
+                row.set(historyCell, written.contents());
+            }
+            throw e;
+        }
+        row.set(historyCell, written.contents());
     }
 
     /**
@@ -119,7 +122,7 @@ row.set(historyCell, written.contents());
         VersionTable table = timeline.table;
         boolean known = VersionTable.isKnown(newest);
         boolean lostOne = known && table.origin(newest) != Origin.SNAPSHOT;
-        timeline.place(table.version(known ? newest : table.newest()), Origin.SNAPSHOT);
+        timeline.place(known ? table.version(newest) : timeline.columns.lowest(), Origin.SNAPSHOT);
         newest = timeline.event();
         written.reset().writeNumber(lostOne ? newest : VersionTable.NONE);
         row.set(cell, requireNonNull(history).start(row.before().value(cell), written));

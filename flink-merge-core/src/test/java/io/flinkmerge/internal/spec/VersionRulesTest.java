@@ -1,7 +1,5 @@
 package io.flinkmerge.internal.spec;
 
-import io.flinkmerge.internal.spec.CheckedSpec;
-import io.flinkmerge.internal.spec.JobRules;
 import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.Ordering;
@@ -11,14 +9,18 @@ import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.strategy.CustomStrategy;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Specs;
-import java.time.Duration;
-import java.util.List;
-import java.util.stream.Stream;
+
 import org.apache.flink.table.api.ValidationException;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -56,37 +58,57 @@ class VersionRulesTest {
         Duration hour = Duration.ofHours(1);
         return Stream.of(
                 arguments(unversioned(), "merge.comparison-columns"),
-                arguments(unversioned().family("f", List.of("a"), List.of("rev")), "merge.comparison-columns"),
-                arguments(table().comparisonMode(ComparisonMode.INDEPENDENT), "merge.comparison-mode"),
+                arguments(
+                        unversioned().family("f", List.of("a"), List.of("rev")),
+                        "merge.comparison-columns"),
+                arguments(
+                        table().comparisonMode(ComparisonMode.INDEPENDENT),
+                        "merge.comparison-mode"),
                 arguments(table().updateColumns("a"), "merge.update-columns"),
-                arguments(table().batchDuplicates(BatchDuplicates.KEEP_LAST), "merge.batch.duplicates"),
+                arguments(
+                        table().batchDuplicates(BatchDuplicates.KEEP_LAST),
+                        "merge.batch.duplicates"),
                 arguments(table().when(MergeClause.whenMatched().thenDelete()), "merge.when"),
-                arguments(table().strategy("a", MergeStrategy.custom(new Sum(false))), "MY_SUM, the strategy of column 'a'"),
+                arguments(
+                        table().strategy("a", MergeStrategy.custom(new Sum(false))),
+                        "MY_SUM, the strategy of column 'a'"),
                 arguments(table().strategy("b", Specs.strategy("CONCAT")), "CONCAT"),
-arguments(table().strategy("b", Specs.strategy("MERGE_JSON(json-patch)")), "json-patch"),
-arguments(table().strategy("b", Specs.strategy("UPSERT_BY(id, limit = 3)")), "limit = 3"),
-arguments(table().stateTtl(hour), "Set 'merge.max-lateness'"),
+                arguments(
+                        table().strategy("b", Specs.strategy("MERGE_JSON(json-patch)")),
+                        "json-patch"),
+                arguments(
+                        table().strategy("b", Specs.strategy("UPSERT_BY(id, limit = 3)")),
+                        "limit = 3"),
+                arguments(table().stateTtl(hour), "Set 'merge.max-lateness'"),
                 arguments(table().maxLateness(hour.negated()), "0 or more"),
                 arguments(table().maxLateness(hour).ordering(Ordering.ARRIVAL), "'version' only"),
-                arguments(table().maxLateness(hour).family("f", List.of("a"), List.of("rev")), "'rev' is INT"));
+                arguments(
+                        table().maxLateness(hour).family("f", List.of("a"), List.of("rev")),
+                        "'rev' is INT"));
     }
 
     @ParameterizedTest(name = "{1}")
     @MethodSource("refusals")
     void whatDependsOnOrderIsRefused(MergeSpecBuilder spec, String words) {
-        assertThatThrownBy(spec::build).isInstanceOf(ValidationException.class).hasMessageContaining(words);
+        assertThatThrownBy(spec::build)
+                .isInstanceOf(ValidationException.class)
+                .hasMessageContaining(words);
     }
 
     @Test
     void aStrategyOfYourOwnMayDeclareThatOrderDoesNotMatter() {
-        assertThatNoException().isThrownBy(table().strategy("a", MergeStrategy.custom(new Sum(true)))::build);
+        assertThatNoException()
+                .isThrownBy(table().strategy("a", MergeStrategy.custom(new Sum(true)))::build);
     }
 
     @Test
     void anUpdatingQueryCannotFeedASum() {
         CheckedSpec spec = table().strategy("a", MergeStrategy.increment()).build().checked();
 
-        assertThatThrownBy(() -> new JobRules(spec, OutputMode.UPSERT).checkUpdatingInput(spec.columns()))
+        assertThatThrownBy(
+                        () ->
+                                new JobRules(spec, OutputMode.UPSERT)
+                                        .checkUpdatingInput(spec.columns()))
                 .hasMessageContaining("column 'a'");
     }
 }

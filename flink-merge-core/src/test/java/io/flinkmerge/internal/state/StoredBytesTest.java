@@ -23,7 +23,7 @@ import java.util.HexFormat;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** The example in docs/upgrades.md. */
+/** The example in docs/state-format.md. */
 class StoredBytesTest {
 
     @Test
@@ -40,7 +40,7 @@ class StoredBytesTest {
                         .row();
         StoredRowSerializer rows = new StoredRowSerializer(new RowLayout(spec).layout());
 
-        assertThat(Files.readString(Path.of("../docs/upgrades.md")))
+        assertThat(Files.readString(Path.of("../docs/state-format.md")))
                 .contains(
                         "key    " + hex(new KeySerializer(Key.layout(spec)), event.key()),
                         "event  " + hex(new EventSerializer(event.layout()), event),

@@ -1,8 +1,5 @@
 package io.flinkmerge.internal.version;
 
-import org.apache.flink.types.variant.Variant;
-import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
-
 import io.flinkmerge.internal.fold.FoldResult.Outcome;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
@@ -10,24 +7,30 @@ import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Specs;
+
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
+import org.apache.flink.types.variant.Variant;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
-import org.apache.flink.configuration.MemorySize;
-import org.apache.flink.types.Row;
-import org.apache.flink.types.RowKind;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+
 import static io.flinkmerge.internal.version.VersionedKey.at;
 import static io.flinkmerge.internal.version.VersionedKey.deleteAt;
 import static io.flinkmerge.internal.version.VersionedKey.table;
-import static io.flinkmerge.rejects.RejectReason.STALE;
 import static io.flinkmerge.rejects.RejectReason.LATE_DELETE;
 import static io.flinkmerge.rejects.RejectReason.MERGE_FAILED;
 import static io.flinkmerge.rejects.RejectReason.MISSING_COMPARISON;
+import static io.flinkmerge.rejects.RejectReason.STALE;
 import static io.flinkmerge.rejects.RejectReason.TOO_LARGE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -51,7 +54,8 @@ class LateEventsTest {
         VersionedKey key = new VersionedKey(table("v STRING", "MERGE_JSON"));
         key.apply(at(100, "v", "{\"a\":{\"b\":1},\"c\":2}"));
 
-        assertThat(key.apply(at(50, "v", "{\"a\":{\"b\":0},\"c\":{\"d\":0}}")).outcome()).isEqualTo(Outcome.UNCHANGED);
+        assertThat(key.apply(at(50, "v", "{\"a\":{\"b\":0},\"c\":{\"d\":0}}")).outcome())
+                .isEqualTo(Outcome.UNCHANGED);
         assertThat(key.apply(at(100, "v", "{\"c\":2}")).outcome()).isEqualTo(Outcome.UNCHANGED);
     }
 
@@ -64,7 +68,8 @@ class LateEventsTest {
         assertThat(key.row()).containsEntry("a", null).containsEntry("b", 3);
         assertThat(key.outcome()).isEqualTo(Outcome.REJECTED);
         assertThat(key.problems().get(0).detail())
-                .isEqualTo("a newer delete is stored for the row: stored {\"ts\":20}, event {\"ts\":15}");
+                .isEqualTo(
+                        "a newer delete is stored for the row: stored {\"ts\":20}, event {\"ts\":15}");
     }
 
     @Test
@@ -85,7 +90,8 @@ class LateEventsTest {
         "IGNORE, 5, 5, false", "IGNORE, 15, 5, true",
         "MIN, 15, 5, true", "MAX, 15, 7, false"
     })
-    void aLateDeleteIsReportedOnlyWhereItCannotBeUndone(String strategy, long delete, int value, boolean reported) throws Exception {
+    void aLateDeleteIsReportedOnlyWhereItCannotBeUndone(
+            String strategy, long delete, int value, boolean reported) throws Exception {
         VersionedKey key = new VersionedKey(table("v INT", strategy));
 
         key.apply(at(20, "v", 7), at(10, "v", 5), deleteAt(delete));
@@ -107,7 +113,9 @@ class LateEventsTest {
     @Test
     void anOverflowKeepsTheSumAndARejectedEventLeavesNoVersion() throws Exception {
         VersionedKey keeps = new VersionedKey(table("v TINYINT, a INT", "INCREMENT"));
-        VersionedKey rejects = new VersionedKey(table("v TINYINT, a INT", "INCREMENT").onError(ErrorPolicy.REJECT));
+        VersionedKey rejects =
+                new VersionedKey(
+                        table("v TINYINT, a INT", "INCREMENT").onError(ErrorPolicy.REJECT));
 
         for (VersionedKey key : List.of(keeps, rejects)) {
             key.apply(at(10, "v", (byte) 100), at(30, "v", (byte) 100, "a", 3), at(20, "a", 2));
@@ -134,14 +142,27 @@ class LateEventsTest {
         key.apply(at(60, "v", "{\"a\":1}"));
         assertThat(key.outcome()).isEqualTo(Outcome.REJECTED);
         assertThat(key.reasons()).containsExactly(STALE);
-        assertThat(key.row()).isEqualTo(Map.of("k", 1, "ts", 100L, "email", "a@x", "v", "{\"a\":null,\"b\":1}", "n", 11));
+        assertThat(key.row())
+                .isEqualTo(
+                        Map.of(
+                                "k",
+                                1,
+                                "ts",
+                                100L,
+                                "email",
+                                "a@x",
+                                "v",
+                                "{\"a\":null,\"b\":1}",
+                                "n",
+                                11));
     }
 
     @Test
     void aFamilyGoesByItsOwnColumnsAndALateDeleteByTheTables() throws Exception {
         VersionedKey key =
                 new VersionedKey(
-                        table("v ARRAY<INT>, own INT, a INT", "APPEND").family("f", List.of("v"), List.of("own")));
+                        table("v ARRAY<INT>, own INT, a INT", "APPEND")
+                                .family("f", List.of("v"), List.of("own")));
 
         key.apply(
                 at(30, "own", 3, "v", new Integer[] {3}),
@@ -153,7 +174,9 @@ class LateEventsTest {
         key.apply(deleteAt(20));
         assertThat(key.row()).containsEntry("v", List.of(3)).containsEntry("a", null);
 
-        key.apply(deleteAt(40), Specs.named(RowKind.INSERT, "k", 1, "own", 2, "v", new Integer[] {2}));
+        key.apply(
+                deleteAt(40),
+                Specs.named(RowKind.INSERT, "k", 1, "own", 2, "v", new Integer[] {2}));
         assertThat(key.row()).isNull();
         assertThat(key.reasons()).containsExactly(STALE);
     }
@@ -199,42 +222,58 @@ class LateEventsTest {
         Row two = at(2, "v", new Row[] {Row.of(0)});
 
         for (Row[] events : new Row[][] {{one, two}, {two, one}}) {
-            assertThat(new VersionedKey(table("v ARRAY<ROW<x INT>>", "UNION")).apply(events).get("v"))
+            assertThat(
+                            new VersionedKey(table("v ARRAY<ROW<x INT>>", "UNION"))
+                                    .apply(events)
+                                    .get("v"))
                     .isEqualTo(List.of(Row.of(0), Row.of(1), Row.of(2)));
         }
     }
 
     @Test
-void anArrayOfTheTargetKeepsItsElementsWithoutAKeyAndWithTheDeleteField() throws Exception {
- VersionedKey key = new VersionedKey(table("v STRING", "MERGE_BY(id, delete = gone)"));
- key.preload(at(100, "v", "[{\"id\": 1, \"gone\": true}, 7]"));
+    void anArrayOfTheTargetKeepsItsElementsWithoutAKeyAndWithTheDeleteField() throws Exception {
+        VersionedKey key = new VersionedKey(table("v STRING", "MERGE_BY(id, delete = gone)"));
+        key.preload(at(100, "v", "[{\"id\": 1, \"gone\": true}, 7]"));
 
- key.apply(at(50, "v", "[{\"id\":2},{}]"));
+        key.apply(at(50, "v", "[{\"id\":2},{}]"));
 
- assertThat(key.get("v")).isEqualTo("[{\"id\":1,\"gone\":true},7,{\"id\":2}]");
- assertThat(key.reasons()).containsExactly(MERGE_FAILED);
-}
+        assertThat(key.get("v")).isEqualTo("[{\"id\":1,\"gone\":true},7,{\"id\":2}]");
+        assertThat(key.reasons()).containsExactly(MERGE_FAILED);
+    }
 
-@Test
-void aVariantMergesByPathInAnyOrder() throws Exception {
- VersionedKey key = new VersionedKey(table("v VARIANT", "MERGE_JSON(merge-patch)"));
- key.preload(at(1, "v", BinaryVariantInternalBuilder.parseJson("{\"z\":1,\"old\":1}", false)));
+    @Test
+    void aVariantMergesByPathInAnyOrder() throws Exception {
+        VersionedKey key = new VersionedKey(table("v VARIANT", "MERGE_JSON(merge-patch)"));
+        key.preload(
+                at(1, "v", BinaryVariantInternalBuilder.parseJson("{\"z\":1,\"old\":1}", false)));
 
- key.apply(
-   at(30, "v", BinaryVariantInternalBuilder.parseJson("{\"z\":null,\"m\":{\"y\":3}}", false)),
-   at(20, "v", BinaryVariantInternalBuilder.parseJson("{\"z\":2,\"a\":2,\"m\":{\"x\":2,\"y\":2}}", false)),
-   deleteAt(10));
+        key.apply(
+                at(
+                        30,
+                        "v",
+                        BinaryVariantInternalBuilder.parseJson(
+                                "{\"z\":null,\"m\":{\"y\":3}}", false)),
+                at(
+                        20,
+                        "v",
+                        BinaryVariantInternalBuilder.parseJson(
+                                "{\"z\":2,\"a\":2,\"m\":{\"x\":2,\"y\":2}}", false)),
+                deleteAt(10));
 
- assertThat(((Variant) key.get("v")).toJson()).isEqualTo("{\"a\":2,\"m\":{\"x\":2,\"y\":3}}");
- assertThat(key.reasons()).isEmpty();
-}
+        assertThat(((Variant) key.get("v")).toJson())
+                .isEqualTo("{\"a\":2,\"m\":{\"x\":2,\"y\":3}}");
+        assertThat(key.reasons()).isEmpty();
+    }
 
-@Test
-void theDeepestDocumentMergesLate() throws Exception {
+    @Test
+    void theDeepestDocumentMergesLate() throws Exception {
         VersionedKey key = new VersionedKey(table("v STRING", "MERGE_JSON"));
         UnaryOperator<String> deep = inner -> "{\"a\":".repeat(999) + inner + "}".repeat(999);
 
-        key.apply(at(3, "v", deep.apply("{\"x\":1}")), at(1, "v", deep.apply("{\"y\":1}")), deleteAt(2));
+        key.apply(
+                at(3, "v", deep.apply("{\"x\":1}")),
+                at(1, "v", deep.apply("{\"y\":1}")),
+                deleteAt(2));
 
         assertThat(key.get("v")).isEqualTo(deep.apply("{\"x\":1}"));
     }
@@ -242,7 +281,9 @@ void theDeepestDocumentMergesLate() throws Exception {
     @Test
     void theBoundKeepsStateFlatAndRejectsWhatIsBeyondIt() throws Exception {
         VersionedKey key =
-                new VersionedKey(table("v STRING", "MERGE_JSON(merge-patch)").maxLateness(Duration.ofMillis(10)));
+                new VersionedKey(
+                        table("v STRING", "MERGE_JSON(merge-patch)")
+                                .maxLateness(Duration.ofMillis(10)));
 
         for (int time = 1; time <= 5_000; time++) {
             key.apply(at(time, "v", "{\"" + (time - 1) + "\":null,\"" + time + "\":1}"));
@@ -260,7 +301,9 @@ void theDeepestDocumentMergesLate() throws Exception {
     @Test
     void withoutABoundTheVersionsOfRemovedPathsMeetTheLimit() throws Exception {
         VersionedKey key =
-                new VersionedKey(table("v STRING", "MERGE_JSON(merge-patch)").maxRowSize(MemorySize.parse("1kb")));
+                new VersionedKey(
+                        table("v STRING", "MERGE_JSON(merge-patch)")
+                                .maxRowSize(MemorySize.parse("1kb")));
 
         for (int time = 1; time <= 1_000; time++) {
             key.apply(at(time, "v", "{\"" + time + "\":null}"));
@@ -273,7 +316,11 @@ void theDeepestDocumentMergesLate() throws Exception {
 
     @Test
     void whereRowsExpireANewKeyTakesNothingThatAnExpiredRowCouldHaveSuperseded() throws Exception {
-        VersionedKey key = new VersionedKey(table("a INT, b INT").maxLateness(Duration.ofMillis(100)));
+        VersionedKey key =
+                new VersionedKey(
+                        table("a INT, b INT")
+                                .maxLateness(Duration.ofMillis(100))
+                                .stateTtl(Duration.ofMillis(1)));
         AtomicLong clock = new AtomicLong(1_000);
         key.fold().lateness().rowsExpireBy(clock::get);
 
@@ -285,5 +332,9 @@ void theDeepestDocumentMergesLate() throws Exception {
 
         assertThat(key.row()).containsEntry("a", 2).containsEntry("b", 2);
         assertThat(key.reasons()).containsExactly(STALE, STALE);
+
+        // Nothing that expired was newer than the target's row.
+        key.forget().preload(at(910, "a", 2)).apply(at(909, "b", 1), at(911, "a", 3));
+        assertThat(key.row()).containsEntry("a", 3).containsEntry("b", null);
     }
 }

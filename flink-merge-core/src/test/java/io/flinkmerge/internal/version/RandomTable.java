@@ -76,10 +76,21 @@ final class RandomTable {
                                 orNull(this::number),
                                 orNull(() -> Row.of(orNull(this::number), orNull(this::texts)))));
         String merging = anyOf("UPSERT_BY", "MERGE_BY") + "(id, delete = gone)";
-add("items", "ARRAY<ROW<id INT, gone BOOLEAN, x INT, m MAP<INT, STRING>>>", merging, () -> Stream.generate(() -> orNull(this::item)).limit(random.nextInt(5)).toArray(Row[]::new));
-add("listed", "STRING", merging, () -> random.nextInt(10) == 0 ? "{}" : elements());
-add("nested", "STRING", "MERGE_JSON($." + (mode == JsonMode.OVERRIDE ? "a" : "b.a") + " = " + merging + ")", this::documentWithElements);
-// Small tables are more often left without any value.
+        add(
+                "items",
+                "ARRAY<ROW<id INT, gone BOOLEAN, x INT, m MAP<INT, STRING>>>",
+                merging,
+                () ->
+                        Stream.generate(() -> orNull(this::item))
+                                .limit(random.nextInt(5))
+                                .toArray(Row[]::new));
+        add("listed", "STRING", merging, () -> random.nextInt(10) == 0 ? "{}" : elements());
+        add(
+                "nested",
+                "STRING",
+                "MERGE_JSON($." + (mode == JsonMode.OVERRIDE ? "a" : "b.a") + " = " + merging + ")",
+                this::documentWithElements);
+        // Small tables are more often left without any value.
         if (random.nextBoolean()) {
             columns.keySet()
                     .removeIf(
@@ -157,20 +168,43 @@ add("nested", "STRING", "MERGE_JSON($." + (mode == JsonMode.OVERRIDE ? "a" : "b.
     }
 
     private Row item() {
- return Row.of(anyOf(null, 1, 1, 2, 3), anyOf(null, null, false, true), orNull(this::number), orNull(this::texts));
-}
+        return Row.of(
+                anyOf(null, 1, 1, 2, 3),
+                anyOf(null, null, false, true),
+                orNull(this::number),
+                orNull(this::texts));
+    }
 
-private String elements() {
- Supplier<String> element = () -> String.format("{\"id\": %s, \"gone\": %s, \"%s\": %s}", anyOf("null", "1", "1.0", "2", "\"2\""), anyOf("null", "false", "false", "true"), anyOf("x", "y"), value(2));
- return Stream.generate(element).limit(random.nextInt(5)).collect(Collectors.joining(", ", "[", "]"));
-}
+    private String elements() {
+        Supplier<String> element =
+                () ->
+                        String.format(
+                                "{\"id\": %s, \"gone\": %s, \"%s\": %s}",
+                                anyOf("null", "1", "1.0", "2", "\"2\""),
+                                anyOf("null", "false", "false", "true"),
+                                anyOf("x", "y"),
+                                value(2));
+        return Stream.generate(element)
+                .limit(random.nextInt(5))
+                .collect(Collectors.joining(", ", "[", "]"));
+    }
 
-private String documentWithElements() {
- String holder = "{\"a\": " + anyOf(elements(), elements(), elements(), "null", "{\"x\": " + number() + "}") + "}";
- return mode == JsonMode.OVERRIDE ? holder : "{\"b\": " + (random.nextInt(8) == 0 ? anyOf("null", "1") : holder) + "}";
-}
+    private String documentWithElements() {
+        String holder =
+                "{\"a\": "
+                        + anyOf(
+                                elements(),
+                                elements(),
+                                elements(),
+                                "null",
+                                "{\"x\": " + number() + "}")
+                        + "}";
+        return mode == JsonMode.OVERRIDE
+                ? holder
+                : "{\"b\": " + (random.nextInt(8) == 0 ? anyOf("null", "1") : holder) + "}";
+    }
 
-private String document() {
+    private String document() {
         return random.nextInt(10) == 0 ? "[" + number() : object(3);
     }
 

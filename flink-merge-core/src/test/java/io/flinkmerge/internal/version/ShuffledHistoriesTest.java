@@ -1,9 +1,5 @@
 package io.flinkmerge.internal.version;
 
-import java.util.Optional;
-import java.util.HashMap;
-import java.util.stream.Collectors;
-
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.rejects.RejectReason;
 
@@ -15,12 +11,15 @@ import org.junit.jupiter.api.Test;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -91,19 +90,21 @@ class ShuffledHistoriesTest {
     }
 
     /** Elements with keys are equal as a set. The counts would show one that is there twice. */
-private static Object withArraysAsSets(Object value) {
- if (value instanceof List<?> list) {
-   return list.stream().map(element -> Optional.ofNullable(withArraysAsSets(element))).collect(Collectors.groupingBy(element -> element, Collectors.counting()));
- }
- if (value instanceof Map<?, ?> object) {
-   Map<Object, Object> copy = new HashMap<>();
-   object.forEach((key, member) -> copy.put(key, withArraysAsSets(member)));
-   return copy;
- }
- return value;
-}
+    private static Object withArraysAsSets(Object value) {
+        if (value instanceof List<?> list) {
+            return list.stream()
+                    .map(element -> Optional.ofNullable(withArraysAsSets(element)))
+                    .collect(Collectors.groupingBy(element -> element, Collectors.counting()));
+        }
+        if (value instanceof Map<?, ?> object) {
+            Map<Object, Object> copy = new HashMap<>();
+            object.forEach((key, member) -> copy.put(key, withArraysAsSets(member)));
+            return copy;
+        }
+        return value;
+    }
 
-/** Under arrival, a first value stays as it was sent. */
+    /** Under arrival, a first value stays as it was sent. */
     private static Map<String, Object> withSortedUnion(Map<String, Object> row) {
         if (row != null && row.get("tags") instanceof List<?> tags) {
             row.put(
@@ -122,11 +123,17 @@ private static Object withArraysAsSets(Object value) {
         if (row != null) {
             row.keySet().removeAll(inexact);
             if (row.get("doc") instanceof String text && text.startsWith("{")) {
-                row.put("doc", JSON.readTree(text)); }
-for (String column : List.of("items", "listed", "nested")) {
- Object value = row.get(column);
- row.replace(column, withArraysAsSets(value instanceof String text ? JSON.readValue(text, Object.class) : value));
-}
+                row.put("doc", JSON.readTree(text));
+            }
+            for (String column : List.of("items", "listed", "nested")) {
+                Object value = row.get(column);
+                row.replace(
+                        column,
+                        withArraysAsSets(
+                                value instanceof String text
+                                        ? JSON.readValue(text, Object.class)
+                                        : value));
+            }
         }
         return row;
     }

@@ -1,7 +1,5 @@
 package io.flinkmerge.internal.version;
 
-import io.flinkmerge.mode.Ordering;
-
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.fold.Fold;
@@ -15,6 +13,7 @@ import io.flinkmerge.internal.row.StoredRow;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.state.StoredRowSerializer;
+import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.rejects.RejectReason;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.testing.Specs;
@@ -60,16 +59,18 @@ final class VersionedKey {
     }
 
     /** A table under version ordering, with a key {@code k} and a version {@code ts}. */
-static MergeSpecBuilder table(String columns) {
- return Specs.keyed(columns + ", ts BIGINT").ordering(Ordering.VERSION).comparisonColumns("ts");
-}
+    static MergeSpecBuilder table(String columns) {
+        return Specs.keyed(columns + ", ts BIGINT")
+                .ordering(Ordering.VERSION)
+                .comparisonColumns("ts");
+    }
 
-/** The same, with a strategy for the column {@code v}. */
-static MergeSpecBuilder table(String columns, String strategy) {
- return table(columns).strategy("v", Specs.strategy(strategy));
-}
+    /** The same, with a strategy for the column {@code v}. */
+    static MergeSpecBuilder table(String columns, String strategy) {
+        return table(columns).strategy("v", Specs.strategy(strategy));
+    }
 
-/** An event for key 1 that supplies the given names and values. */
+    /** An event for key 1 that supplies the given names and values. */
     static Row at(long version, Object... namesAndValues) {
         Row event = Specs.named(RowKind.INSERT, namesAndValues);
         event.setField("k", 1);
