@@ -51,6 +51,7 @@ public final class JobRules {
     }
 
     public void checkStreaming() {
+        VersionRules.checkStreaming(settings);
         if (spec.actsOnUnmatchedRows()) {
             throw new ValidationException(
                     "WHEN NOT MATCHED BY SOURCE needs the whole source, so it works in batch mode"
