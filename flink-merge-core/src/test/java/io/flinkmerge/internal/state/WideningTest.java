@@ -182,10 +182,10 @@ class WideningTest {
                         () ->
                                 new EventSerializer.Snapshot()
                                         .readSnapshot(
-                                                2,
+                                                3,
                                                 new DataInputDeserializer(),
                                                 getClass().getClassLoader()))
-                .hasMessageContaining("has format 2, but this release reads up to format 1");
+                .hasMessageContaining("has format 3, but this release reads up to format 2");
     }
 
     private static void assertRestoresAsIs(CheckedSpec spec) throws IOException {
