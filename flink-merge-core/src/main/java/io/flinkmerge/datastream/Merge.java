@@ -4,6 +4,8 @@ import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.JobRules;
 import io.flinkmerge.internal.topology.MergeTopology;
+import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.lookup.RowLookup;
 import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.rejects.Rejection;
@@ -47,18 +49,25 @@ public final class Merge<I, O> {
     private final RecordTypes<I, O> records;
     private final OutputMode mode;
     private final @Nullable DataStream<I> initialRows;
+    private final @Nullable RowLookup<Row, I> lookup;
     private final @Nullable String uid;
+
+    private Merge(MergeSpec spec, RecordTypes<I, O> records) {
+        this(spec.checked(), records, OutputMode.UPSERT, null, null, null);
+    }
 
     private Merge(
             CheckedSpec spec,
             RecordTypes<I, O> records,
             OutputMode mode,
             @Nullable DataStream<I> initialRows,
+            @Nullable RowLookup<Row, I> lookup,
             @Nullable String uid) {
         this.spec = spec;
         this.records = records;
         this.mode = mode;
         this.initialRows = initialRows;
+        this.lookup = lookup;
         this.uid = uid;
     }
 
@@ -66,8 +75,7 @@ public final class Merge<I, O> {
      * Merges Flink's internal rows, which is fastest. A row supplies its fields that are not NULL.
      */
     public static Merge<RowData, RowData> ofRowData(MergeSpec spec) {
-        return new Merge<>(
-                spec.checked(), RecordTypes.rowData(spec.checked()), OutputMode.UPSERT, null, null);
+        return new Merge<>(spec, RecordTypes.rowData(spec.checked()));
     }
 
     /**
@@ -75,8 +83,7 @@ public final class Merge<I, O> {
      * as long as it is not serialized on its way here; any other supplies those that are not NULL.
      */
     public static Merge<Row, Row> ofRows(MergeSpec spec) {
-        return new Merge<>(
-                spec.checked(), RecordTypes.rows(spec.checked()), OutputMode.UPSERT, null, null);
+        return new Merge<>(spec, RecordTypes.rows(spec.checked()));
     }
 
     /**
@@ -86,17 +93,12 @@ public final class Merge<I, O> {
      * @throws ValidationException if the class's fields are not the specification's columns
      */
     public static <T> Merge<T, Tuple2<RowKind, T>> ofObjects(MergeSpec spec, Class<T> type) {
-        return new Merge<>(
-                spec.checked(),
-                RecordTypes.objects(spec.checked(), type),
-                OutputMode.UPSERT,
-                null,
-                null);
+        return new Merge<>(spec, RecordTypes.objects(spec.checked(), type));
     }
 
     /** Returns a merge that emits the given kind of changelog instead of upserts. */
     public Merge<I, O> withOutputMode(OutputMode outputMode) {
-        return new Merge<>(spec, records, requireNonNull(outputMode), initialRows, uid);
+        return new Merge<>(spec, records, requireNonNull(outputMode), initialRows, lookup, uid);
     }
 
     /**
@@ -108,7 +110,25 @@ public final class Merge<I, O> {
      *     rows with one key the last wins
      */
     public Merge<I, O> withInitialRows(DataStream<I> rows) {
-        return new Merge<>(spec, records, mode, requireNonNull(rows), uid);
+        return new Merge<>(spec, records, mode, requireNonNull(rows), lookup, uid);
+    }
+
+    /**
+     * Returns a merge that reads a key which state lacks from the place that its output is written
+     * to. Unless a replay is harmless, the key's output then waits until a checkpoint holds the
+     * row.
+     *
+     * @param rows is given keys whose fields are the primary key's columns, by name and by position
+     * @throws ValidationException unless the specification has {@code onMiss(MissPolicy.LOOKUP)}
+     */
+    public Merge<I, O> withLookup(RowLookup<Row, I> rows) {
+        if (!spec.looksUp()) {
+            throw Names.invalid(
+                    "merge.on-miss",
+                    "new-row",
+                    "the lookup would never be used. Build the specification with onMiss(MissPolicy.LOOKUP).");
+        }
+        return new Merge<>(spec, records, mode, initialRows, requireNonNull(rows), uid);
     }
 
     /**
@@ -116,7 +136,7 @@ public final class Merge<I, O> {
      * stateless operator on each input derives a uid from this one and that of its input.
      */
     public Merge<I, O> withUid(String operatorUid) {
-        return new Merge<>(spec, records, mode, initialRows, requireNonNull(operatorUid));
+        return new Merge<>(spec, records, mode, initialRows, lookup, requireNonNull(operatorUid));
     }
 
     /**
@@ -137,12 +157,18 @@ public final class Merge<I, O> {
                 == RuntimeExecutionMode.STREAMING) {
             rules.checkStreaming();
         }
-        MergeTopology.InitialRows<I> preload = null;
-        if (initialRows != null) {
+        if (initialRows != null || lookup != null) {
             rules.checkPreload();
-            preload = new MergeTopology.InitialRows<>(initialRows, records.reader());
         }
+        checkLookup();
+        MergeTopology.InitialRows<I> preload =
+                initialRows == null
+                        ? null
+                        : new MergeTopology.InitialRows<>(initialRows, records.reader());
         MergeTopology<O> topology = new MergeTopology<>(env, spec, format(), "Merge", uid, preload);
+        if (lookup != null) {
+            topology.lookUpIn(records.lookup(spec, lookup));
+        }
         if (more.length == 0) {
             topology.addOnlyEvents(events, records.reader());
         } else {
@@ -160,13 +186,30 @@ public final class Merge<I, O> {
      * @throws ValidationException if this merge needs what only {@link #apply} offers
      */
     public <K> MergeFunction<K, I, O> asFunction() {
-        if (initialRows != null || spec.batchDuplicates() == BatchDuplicates.KEEP_LAST) {
+        if (initialRows != null
+                || spec.looksUp()
+                || spec.batchDuplicates() == BatchDuplicates.KEEP_LAST) {
             throw new ValidationException(
-                    "A function cannot take initial rows or 'merge.batch.duplicates' = 'keep-last'."
+                    "A function cannot take initial rows, lookups or 'merge.batch.duplicates' = 'keep-last'."
                             + " Use Merge.apply instead.");
         }
         checkedRules().checkStreaming();
         return new MergeFunction<>(spec, records.reader(), format());
+    }
+
+    private void checkLookup() {
+        if (spec.looksUp() && lookup == null) {
+            throw Names.invalid(
+                    "merge.on-miss",
+                    "lookup",
+                    "the merge has nowhere to look. Call Merge.withLookup.");
+        }
+        if (lookup != null && initialRows == null && spec.actsOnUnmatchedRows()) {
+            throw Names.invalid(
+                    "merge.on-miss",
+                    "lookup",
+                    "a NOT MATCHED BY SOURCE clause needs every row. Call Merge.withInitialRows.");
+        }
     }
 
     private JobRules checkedRules() {

@@ -1,5 +1,6 @@
 package io.flinkmerge.datastream;
 
+import io.flinkmerge.internal.loading.TargetLookup;
 import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventEncoder;
@@ -7,16 +8,19 @@ import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.types.ExternalValues;
 import io.flinkmerge.internal.types.StoredTypes;
+import io.flinkmerge.lookup.RowLookup;
 
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
+import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -63,6 +67,21 @@ record RecordTypes<I, O>(
                     return row ->
                             Tuple2.of(row.getRowKind(), objectClass.cast(values.toExternal(row)));
                 });
+    }
+
+    /** A lookup of records, whose keys are rows of the primary key's columns. */
+    TargetLookup<Row, I> lookup(CheckedSpec spec, RowLookup<Row, I> lookup) {
+        List<DataTypes.Field> fields = DataType.getFields(spec.externalRowType());
+        DataType keyType =
+                DataTypes.ROW(
+                        spec.primaryKey().stream().map(c -> fields.get(c.position())).toList());
+        return new TargetLookup<>(
+                lookup,
+                classLoader -> {
+                    ExternalValues values = new ExternalValues(keyType, classLoader);
+                    return key -> (Row) values.toExternal(key);
+                },
+                reader);
     }
 
     private static Function<Row, Event> rowEncoder(CheckedSpec spec, ExternalValues values) {

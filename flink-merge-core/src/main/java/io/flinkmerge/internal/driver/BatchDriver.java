@@ -9,6 +9,7 @@ import io.flinkmerge.internal.fold.KeyText;
 import io.flinkmerge.internal.fold.Problem;
 import io.flinkmerge.internal.loading.Keys;
 import io.flinkmerge.internal.loading.PreloadGate;
+import io.flinkmerge.internal.loading.ReloadEvents;
 import io.flinkmerge.internal.loading.RestartGuard;
 import io.flinkmerge.internal.output.HeldChange;
 import io.flinkmerge.internal.processor.Expiry;
@@ -52,6 +53,7 @@ final class BatchDriver implements Driver, ProcessorContext {
     private final Subtask<?> subtask;
     private final KeyProcessor processor;
     private final RestartGuard guard;
+    private final ReloadEvents reloads;
     private final TieOrder tieOrder;
     private final KeyText keyText;
     private final Counter rowsPreloaded;
@@ -77,6 +79,8 @@ final class BatchDriver implements Driver, ProcessorContext {
         this.processor = plan.openProcessor(subtask, Expiry.NEVER, false, this, this::replace);
         this.writesColumns = plan.partial != null;
         this.guard = plan.restartGuard(subtask.context(), OptionalLong.empty());
+        this.reloads =
+                new ReloadEvents(spec, processor, subtask.context().getUserCodeClassLoader());
         this.tieOrder = new TieOrder(spec);
         this.keyText = new KeyText(spec);
         this.rowsPreloaded = Reports.metricGroup(subtask.context()).counter("rowsPreloaded");
@@ -184,7 +188,7 @@ final class BatchDriver implements Driver, ProcessorContext {
             return;
         }
         if (last != null) {
-            processor.reports().recordSuperseded();
+            processor.reports().recordUnchanged();
         }
         last = event;
     }
@@ -193,6 +197,12 @@ final class BatchDriver implements Driver, ProcessorContext {
         if (spec.isStatement()) {
             // A statement judges every source row against the target as it was.
             row = null;
+        }
+        if (reloads.asksForReload(event)) {
+            reloads.readBack(row());
+            if (reloads.endsWithReload(event)) {
+                return;
+            }
         }
         FoldResult result = processor.process(row(), event, Tasks.NO_TIMESTAMP);
         matched |= result.outcome() != Outcome.UNMATCHED;

@@ -5,6 +5,9 @@ import io.flinkmerge.internal.flink.InputProgress;
 import io.flinkmerge.internal.flink.KeyQueue;
 import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.flink.Subtask;
+import io.flinkmerge.internal.flink.Tasks;
+import io.flinkmerge.internal.loading.CheckpointClock;
+import io.flinkmerge.internal.loading.Lookups;
 import io.flinkmerge.internal.loading.PreloadGate;
 import io.flinkmerge.internal.loading.RestartGuard;
 import io.flinkmerge.internal.output.DeferredOutput;
@@ -44,7 +47,7 @@ import java.io.IOException;
  *
  * <ol>
  *   <li>An event waits if the preload is unfinished, or if the watermark or a backlog is ahead.
- *   <li>It is processed with its key's row, which is cached or in state.
+ *   <li>It is processed with its key's row, which is cached, in state, or looked up.
  *   <li>A change that is held back stays on the heap, and goes to state if it must outlast a
  *       checkpoint.
  * </ol>
@@ -80,6 +83,8 @@ final class StreamingDriver implements Driver, ProcessorContext {
     private final KeyQueue timers;
     private final RestartGuard guard;
     private final PreloadGate gate;
+    private final CheckpointClock clock;
+    private final @Nullable Lookups lookups;
     private final Pacer pacer;
     private final boolean ordersByWatermark;
     private final boolean timestamped;
@@ -97,6 +102,9 @@ final class StreamingDriver implements Driver, ProcessorContext {
 
     private boolean ended;
 
+    /** Whether nothing may be emitted any more, as after a savepoint that stops the job. */
+    private boolean finished;
+
     <T> StreamingDriver(MergePlan<T> plan, Subtask<T> subtask) throws Exception {
         CheckedSpec spec = plan.spec;
         KeyedBackend backend = subtask.backend();
@@ -106,7 +114,6 @@ final class StreamingDriver implements Driver, ProcessorContext {
         long cacheSize = spec.cacheSize().getBytes();
         Expiry expiry = Expiry.of(spec);
         this.subtask = subtask;
-        this.progress = InputProgress.behindShuffle(subtask.context(), resumed, now());
         this.ordersByWatermark = spec.ordering() == Ordering.WATERMARK;
         this.timestamped = plan.output.timestamped();
         this.maxWaitingBytes = Math.max(cacheSize / 2, MIN_WAITING_BYTES);
@@ -115,6 +122,8 @@ final class StreamingDriver implements Driver, ProcessorContext {
                                 .get(CheckpointingOptions.CHECKPOINTING_TIMEOUT)
                                 .toMillis()
                         / FLUSH_SHARE_OF_TIMEOUT;
+        this.clock = new CheckpointClock(spec, subtask, plan.lookup, restored);
+        this.progress = InputProgress.behindShuffle(subtask.context(), resumed, now());
         this.processor = plan.openProcessor(subtask, expiry, resumed, this, this::replace);
         StoredRowSerializer serializer = processor.serializer();
         this.rows = RowStore.open(backend, expiry.rowState(serializer, 0), serializer, cacheSize);
@@ -129,6 +138,15 @@ final class StreamingDriver implements Driver, ProcessorContext {
         this.gate = new PreloadGate(spec, subtask, guard, metrics);
         this.pacer = new Pacer(subtask, this::passWatermark);
         guard.checkRestart();
+        this.lookups =
+                plan.lookup == null
+                        ? null
+                        : new Lookups(
+                                spec,
+                                plan.output.mode(),
+                                plan.lookup,
+                                subtask,
+                                new Lookups.Stages(rows, processor, deferred, clock, guard));
         gate.start(plan.preloads(), restored);
         if (restored) {
             waiting.restore();
@@ -137,11 +155,17 @@ final class StreamingDriver implements Driver, ProcessorContext {
         pacer.add(this::releaseWaiting);
         pacer.add(this::fireTimer);
         pacer.add(() -> held.releaseOne(ended ? Long.MAX_VALUE : now()));
-        metrics.gauge("eventsWaiting", waiting::count);
+        if (lookups != null) {
+            lookups.addBacklogsTo(pacer);
+        } else if (restored) {
+            Lookups.checkNoneNeeded(backend);
+        }
+        metrics.gauge(
+                "eventsWaiting", () -> waiting.count() + (lookups == null ? 0 : lookups.count()));
         metrics.gauge("rowsDeferred", deferred::count);
         metrics.gauge("watermarkLag", this::watermarkLag);
         // What was restored must not depend on further input to be released.
-        pacer.wakeAt(now());
+        pacer.wakeSoon();
         scheduleWatch(0, false);
     }
 
@@ -163,6 +187,9 @@ final class StreamingDriver implements Driver, ProcessorContext {
     public void onPreloadedRow(Event row) throws IOException {
         if (gate.admits(row.key())) {
             rows.put(row.key(), processor.initialRow(row));
+            if (lookups != null) {
+                lookups.notePreloaded(row.key());
+            }
         }
     }
 
@@ -188,18 +215,24 @@ final class StreamingDriver implements Driver, ProcessorContext {
     @Override
     public void onAllInputEnded() throws Exception {
         gate.openEarly();
+        if (lookups != null) {
+            lookups.inputEnded();
+        }
         batcher.flush();
         while (releaseWaiting()) {
             Pacer.checkCancelled();
         }
+        drainLookups();
         ended = true;
         pacer.drain();
         processor.finish();
+        finished = true;
     }
 
     @Override
     public void beforeBarrier() throws Exception {
         batcher.flush();
+        drainLookups();
         long deadline = now() + flushTimeout;
         for (HeldChange change = held.oldest(); change != null; change = held.oldest()) {
             if (now() > deadline) {
@@ -215,6 +248,8 @@ final class StreamingDriver implements Driver, ProcessorContext {
     public void onSnapshot(long id, Snapshot kind) throws Exception {
         guard.checkpointStarted(id);
         gate.snapshot(id, kind);
+        clock.snapshot(id, kind);
+        finished |= kind == Snapshot.STOP;
         waiting.snapshot();
         rows.flush();
         budget.rebalance();
@@ -222,19 +257,23 @@ final class StreamingDriver implements Driver, ProcessorContext {
 
     @Override
     public void onCheckpointComplete(long id) throws Exception {
-        if (gate.opensWith(id)) {
+        clock.checkpointCompleted(id);
+        if (!finished && (gate.opensWith(id) || lookups != null)) {
             advance();
         }
     }
 
     @Override
     public void close() {
+        if (lookups != null) {
+            lookups.close();
+        }
         processor.close();
     }
 
     @Override
     public long now() {
-        return subtask.time().getCurrentProcessingTime();
+        return clock.now();
     }
 
     @Override
@@ -271,12 +310,29 @@ final class StreamingDriver implements Driver, ProcessorContext {
         held.hold(change);
     }
 
-    private void process(Event event, long timestamp) throws IOException {
-        processor.process(rows.read(event.key()), event, timestamp);
+    private void process(Event event, long timestamp) throws Exception {
+        if (lookups == null) {
+            processor.process(rows.read(event.key()), event, timestamp);
+            return;
+        }
+        lookups.process(event, timestamped ? timestamp : Tasks.NO_TIMESTAMP);
+        if (lookups.awaitsAnswers()) {
+            pacer.wakeSoon();
+        }
+    }
+
+    private void drainLookups() throws Exception {
+        if (lookups != null) {
+            lookups.drain();
+        }
+    }
+
+    private RowHandle read(Key key) throws IOException {
+        return lookups == null ? rows.read(key) : lookups.read(key);
     }
 
     private void replace(Key key, @Nullable StoredRow row) throws IOException {
-        rows.put(key, row);
+        read(key).set(row);
     }
 
     private void emit(HeldChange change) throws IOException {
@@ -310,8 +366,12 @@ final class StreamingDriver implements Driver, ProcessorContext {
     }
 
     private boolean releaseDeferred() throws Exception {
-        HeldChange change = gate.isOpen() ? deferred.releaseOne(Long.MAX_VALUE) : null;
-        if (change != null) {
+        long upTo = ended ? Long.MAX_VALUE : clock.durableBefore() - 1;
+        HeldChange change = gate.isOpen() ? deferred.releaseOne(upTo) : null;
+        if (change != null && (change.before != null || change.after != null)) {
+            if (lookups != null) {
+                lookups.noteWrite(change.key);
+            }
             processor.emit(change);
         }
         return change != null;
@@ -321,14 +381,15 @@ final class StreamingDriver implements Driver, ProcessorContext {
         KeyQueue.Entry timer = isFlowing() ? timers.poll(ended ? Long.MAX_VALUE : now()) : null;
         if (timer != null) {
             batcher.flush();
-            processor.onTimer(rows.read(timer.key()), timer.time());
+            processor.onTimer(read(timer.key()), timer.time());
         }
         return timer != null;
     }
 
     private void passWatermark() {
         if (gate.isOpen()) {
-            long watermark = deferred.pass(held.pass(releasedWatermark));
+            long processed = lookups == null ? releasedWatermark : lookups.pass(releasedWatermark);
+            long watermark = deferred.pass(held.pass(processed));
             if (!watermarks.isIdle()) {
                 subtask.setIdle(false);
             }
@@ -338,6 +399,9 @@ final class StreamingDriver implements Driver, ProcessorContext {
             }
         }
         pacer.wakeAt(held.nextDue());
+        if (lookups != null && lookups.awaitsAnswers()) {
+            pacer.wakeSoon();
+        }
     }
 
     private boolean isFlowing() {
@@ -348,14 +412,20 @@ final class StreamingDriver implements Driver, ProcessorContext {
         return ordersByWatermark ? watermarks.combined() : Long.MAX_VALUE;
     }
 
-    /** A late event goes behind all those that the watermark has released before it came. */
+    /**
+     * An event goes behind all that were due before it came: those that the watermark has released,
+     * or those that were restored from a job which ordered by watermark.
+     */
     private Event inItsTurn(Event event) {
-        long watermark = watermarks.combined();
-        return ordersByWatermark && isFlowing() && event.time() < watermark
+        long turn = waiting.latestTime();
+        if (ordersByWatermark) {
+            turn = isFlowing() ? watermarks.combined() : Event.NO_TIME;
+        }
+        return event.time() < turn
                 ? new Event(
                         event.key(),
                         event.kind(),
-                        watermark,
+                        turn,
                         event.sequence(),
                         event.layout(),
                         event.cells())
@@ -380,7 +450,10 @@ final class StreamingDriver implements Driver, ProcessorContext {
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
     private void scheduleWatch(long delay, boolean areWaiting) {
         long watermark = watermarks.combined();
-        subtask.time().registerTimer(now() + delay, due -> watch(watermark, areWaiting));
+        subtask.time()
+                .registerTimer(
+                        subtask.time().getCurrentProcessingTime() + delay,
+                        due -> watch(watermark, areWaiting));
     }
 
     /** Milliseconds behind the clock; -1 until there is a watermark. */

@@ -12,8 +12,10 @@ import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 import org.apache.flink.streaming.api.operators.TimestampedCollector;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.FlinkRuntimeException;
+import org.apache.flink.util.InstantiationUtil;
 
 import java.io.IOException;
+import java.io.Serializable;
 
 /** What a running operator or function can do only through Flink's internals. */
 public final class Tasks {
@@ -60,6 +62,12 @@ public final class Tasks {
         return ((StreamingRuntimeContext) context)
                 .getGlobalAggregateManager()
                 .updateGlobalAggregate(name, value, new Maximum());
+    }
+
+    /** A copy that shares nothing with the original. */
+    public static <T extends Serializable> T copyOf(T original, ClassLoader classLoader)
+            throws IOException, ClassNotFoundException {
+        return InstantiationUtil.clone(original, classLoader);
     }
 
     /** A failure after which the job does not restart. */

@@ -44,7 +44,10 @@ public final class PreloadGate {
     private final CheckedSpec spec;
     private final RestartGuard guard;
     private final KeyedBackend backend;
+
+    /** Set while a key group loads; to false in a savepoint that the job goes on from. */
     private final ValueState<Boolean> unfinished;
+
     private final List<Key> groupKeys;
     private final BitSet loadingGroups = new BitSet();
     private final Counter rows;
@@ -82,6 +85,9 @@ public final class PreloadGate {
             if (!preloads) {
                 unfinished.clear();
             } else if (!restored || unfinished.value() != null) {
+                if (Boolean.FALSE.equals(unfinished.value())) {
+                    guard.refuseSavepointOfPreload();
+                }
                 unfinished.update(true);
                 loadingGroups.set(group);
                 phase = Phase.LOADING;
@@ -120,7 +126,11 @@ public final class PreloadGate {
         }
     }
 
-    public void snapshot(long id, Driver.Snapshot kind) {
+    public void snapshot(long id, Driver.Snapshot kind) throws IOException {
+        for (int group : loadingGroups.stream().toArray()) {
+            backend.select(groupKeys.get(group));
+            unfinished.update(kind != Driver.Snapshot.SAVEPOINT);
+        }
         // A job does not recover from a savepoint, and emits nothing after one that stops it.
         if (phase == Phase.LOADED && kind == Driver.Snapshot.CHECKPOINT) {
             firstCheckpointWhenLoaded = Math.min(firstCheckpointWhenLoaded, id);

@@ -58,6 +58,16 @@ public final class RestartGuard {
         }
     }
 
+    /** To be called on finding a savepoint that was taken during the preload, without a stop. */
+    void refuseSavepointOfPreload() {
+        if (guards) {
+            throw Tasks.fatal(
+                    "The savepoint was taken during the preload, and its job may have gone on to write."
+                            + " Scanning the target again would then apply events twice. Restore a later"
+                            + " snapshot, or if that job wrote nothing, start without one.");
+        }
+    }
+
     public void checkpointStarted(long id) {
         lastCheckpoint = id;
     }

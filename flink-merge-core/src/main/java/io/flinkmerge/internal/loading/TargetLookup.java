@@ -1,20 +1,100 @@
 package io.flinkmerge.internal.loading;
 
+import io.flinkmerge.internal.cell.CellCodec;
+import io.flinkmerge.internal.cell.Cells;
+import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.output.OutputSpec.Conversion;
+import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventReader;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.lookup.RowLookup;
 
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.Preconditions;
+
+import org.jspecify.annotations.Nullable;
 
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 
 /** A lookup, with the conversions of its keys and of its rows. */
 public record TargetLookup<K, T>(RowLookup<K, T> lookup, Conversion<K> keys, EventReader<T> rows)
         implements Serializable {
 
+    /** An open copy of the lookup, for one thread. */
+    interface Reader extends AutoCloseable {
+
+        /** For each event in turn the row with its key, or null. */
+        List<@Nullable Event> read(List<Event> events) throws Exception;
+    }
+
     /** For a table, whose rows have the written columns. A key is a {@code GenericRowData}. */
     public static TargetLookup<RowData, RowData> forTable(RowLookup<RowData, RowData> lookup) {
         return new TargetLookup<>(
                 lookup, classLoader -> key -> key, EventReader.ofWrittenColumns());
+    }
+
+    Reader open(CheckedSpec spec, RuntimeContext context) throws Exception {
+        ClassLoader classLoader = context.getUserCodeClassLoader();
+        Function<Event, K> keyOf = keyColumns(spec).andThen(keys.open(classLoader));
+        Function<T, Event> encoder = rows.open(spec, classLoader);
+        RowLookup<K, T> copy = Tasks.copyOf(lookup, classLoader);
+        Reader reader =
+                new Reader() {
+                    @Override
+                    public List<@Nullable Event> read(List<Event> events) throws Exception {
+                        List<@Nullable T> found = copy.lookup(events.stream().map(keyOf).toList());
+                        Preconditions.checkState(
+                                found.size() == events.size(),
+                                "The lookup gave %s answers for %s keys. It must give a null for a missing row.",
+                                found.size(),
+                                events.size());
+                        List<@Nullable Event> encoded = new ArrayList<>();
+                        for (T row : found) {
+                            encoded.add(row == null ? null : checked(encoder.apply(row)));
+                        }
+                        return encoded;
+                    }
+
+                    @Override
+                    public void close() throws Exception {
+                        copy.close();
+                    }
+                };
+        try {
+            copy.open(context);
+        } catch (Exception e) {
+            IOUtils.closeQuietly(reader);
+            throw e;
+        }
+        return reader;
+    }
+
+    /** The key as the event spells it, since {@link Event#key()} may hold a normal form. */
+    private static Function<Event, RowData> keyColumns(CheckedSpec spec) {
+        List<Column> columns = spec.primaryKey();
+        List<CellCodec> codecs = columns.stream().map(c -> CellCodec.of(c.type())).toList();
+        Cells cells = new Cells(spec.columns().size());
+        return event -> {
+            cells.pointTo(event.cells());
+            GenericRowData key = new GenericRowData(columns.size());
+            for (int i = 0; i < columns.size(); i++) {
+                key.setField(i, codecs.get(i).read(cells.value(columns.get(i).position())));
+            }
+            return key;
+        };
+    }
+
+    /** Such a row would count as missing, and be overwritten. */
+    private static Event checked(Event row) {
+        Preconditions.checkState(
+                Keys.isWhole(row.key()), "The lookup gave a row without its key columns.");
+        return row;
     }
 }

@@ -52,13 +52,23 @@ public final class Changelog {
 
     /** Takes what {@link OutputRows} gives. */
     public void emit(@Nullable Cell before, @Nullable Cell after, long timestamp) {
+        if (repeats
+                || before == null
+                || after == null
+                || Cell.BYTE_ORDER.compare(before, after) != 0) {
+            repeat(before, after, timestamp);
+        }
+    }
+
+    /** Emits the step even if both rows are the same. */
+    public void repeat(@Nullable Cell before, @Nullable Cell after, long timestamp) {
         if (after == null) {
             if (before != null && mode != OutputMode.APPEND) {
                 collect(RowKind.DELETE, before, timestamp);
             }
         } else if (before == null) {
             collect(RowKind.INSERT, after, timestamp);
-        } else if (repeats || Cell.BYTE_ORDER.compare(before, after) != 0) {
+        } else {
             if (mode == OutputMode.RETRACT) {
                 collect(RowKind.UPDATE_BEFORE, before, timestamp);
             }

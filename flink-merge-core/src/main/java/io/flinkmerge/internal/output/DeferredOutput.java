@@ -8,6 +8,7 @@ import io.flinkmerge.internal.state.StoredRowSerializer;
 
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.types.Row;
 
 import org.jspecify.annotations.Nullable;
@@ -15,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-
-import static java.util.Objects.requireNonNull;
 
 /**
  * Changes that are held back in state, across checkpoints. A key's output is deferred while the
@@ -35,6 +34,7 @@ public final class DeferredOutput {
 
     private static final int AFTER = 1;
     private static final int TIMESTAMP = 2;
+    private static final int UNTIL = 3;
 
     private static final int FILTER_SIZE = 1 << 22;
 
@@ -56,14 +56,15 @@ public final class DeferredOutput {
     public DeferredOutput(KeyedBackend backend, StoredRowSerializer serializer) throws Exception {
         this.backend = backend;
         this.serializer = serializer;
-        this.changes =
-                backend.rowState(
-                        STATE,
-                        serializer,
-                        serializer,
-                        backend.context().createSerializer(Types.LONG));
+        TypeSerializer<Long> times = backend.context().createSerializer(Types.LONG);
+        this.changes = backend.rowState(STATE, serializer, serializer, times, times);
         this.queue = backend.queue("deferred");
-        backend.forEachKey(STATE, key -> note(key, ANY_TIME));
+        backend.forEachKey(
+                STATE,
+                key -> {
+                    count(key, 1);
+                    mark(ANY_TIME);
+                });
     }
 
     /** How many keys are deferred. */
@@ -77,11 +78,17 @@ public final class DeferredOutput {
 
     /** Holds the key's changes back from now on, until a release reaches the given time. */
     public void defer(Key key, long time) throws IOException {
-        if (!defers(key)) {
-            queue.add(key, time);
-            changes.update(new Row(TIMESTAMP + 1));
-            note(key, time);
+        Row kept = read(key);
+        if (kept == null) {
+            count(key, 1);
+        } else if (kept.<Long>getFieldAs(UNTIL) >= time) {
+            return;
         }
+        Row prolonged = kept == null ? new Row(UNTIL + 1) : Row.copy(kept);
+        prolonged.setField(UNTIL, time);
+        queue.add(key, time);
+        changes.update(prolonged);
+        mark(time);
     }
 
     /** Keeps the change if its key is deferred, and says whether it is. */
@@ -92,7 +99,8 @@ public final class DeferredOutput {
             boolean isFirst = kept.getField(TIMESTAMP) == null;
             boolean cameAndWent = kept.getField(BEFORE) == null && change.after == null;
             Object before = isFirst || cameAndWent ? stored(change.before) : kept.getField(BEFORE);
-            changes.update(Row.of(before, stored(change.after), change.timestamp));
+            changes.update(
+                    Row.of(before, stored(change.after), change.timestamp, kept.getField(UNTIL)));
         }
         return kept != null;
     }
@@ -100,22 +108,19 @@ public final class DeferredOutput {
     /** Ends the deferral of one key whose time is up to the given one; null if there is none. */
     public @Nullable HeldChange releaseOne(long time) throws Exception {
         KeyQueue.Entry entry = count == 0 ? null : queue.poll(time);
-        if (entry == null) {
-            while (!marks.isEmpty() && marks.getFirst().time() <= time) {
-                marks.removeFirst();
+        for (; entry != null; entry = queue.poll(time)) {
+            Row kept = read(entry.key());
+            // A deferral that was prolonged has a later entry.
+            if (kept != null && kept.<Long>getFieldAs(UNTIL) == entry.time()) {
+                changes.clear();
+                count(entry.key(), -1);
+                return changeOf(entry.key(), kept);
             }
-            return null;
         }
-        Row kept = requireNonNull(read(entry.key()));
-        changes.clear();
-        count--;
-        addToFilter(entry.key(), -1);
-        HeldChange change = new HeldChange(entry.key(), cells(kept.getFieldAs(BEFORE)), time);
-        change.after = cells(kept.getFieldAs(AFTER));
-        if (kept.getField(TIMESTAMP) instanceof Long timestamp) {
-            change.timestamp = timestamp;
+        while (!marks.isEmpty() && marks.getFirst().time() <= time) {
+            marks.removeFirst();
         }
-        return change;
+        return null;
     }
 
     /** Takes a watermark, and returns the latest one that has no deferred key ahead of it. */
@@ -132,12 +137,16 @@ public final class DeferredOutput {
         return changes.value();
     }
 
-    private void note(Key key, long time) {
-        if (filter.length == 0) {
-            filter = new byte[FILTER_SIZE];
+    private HeldChange changeOf(Key key, Row kept) {
+        HeldChange change = new HeldChange(key, cells(kept.getFieldAs(BEFORE)), 0);
+        change.after = cells(kept.getFieldAs(AFTER));
+        if (kept.getField(TIMESTAMP) instanceof Long timestamp) {
+            change.timestamp = timestamp;
         }
-        count++;
-        addToFilter(key, 1);
+        return change;
+    }
+
+    private void mark(long time) {
         if (!marks.isEmpty() && marks.getLast().watermark() == watermark) {
             marks.addLast(new Mark(Math.max(time, marks.removeLast().time()), watermark));
         } else {
@@ -146,7 +155,11 @@ public final class DeferredOutput {
     }
 
     /** A counter that has overflowed stays full. */
-    private void addToFilter(Key key, int keys) {
+    private void count(Key key, int keys) {
+        if (filter.length == 0) {
+            filter = new byte[FILTER_SIZE];
+        }
+        count += keys;
         int place = placeOf(key);
         if (filter[place] != Byte.MAX_VALUE) {
             filter[place] = (byte) (filter[place] + keys);

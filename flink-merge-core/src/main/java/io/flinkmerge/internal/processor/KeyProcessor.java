@@ -190,7 +190,7 @@ public final class KeyProcessor {
         boolean mayBeUnknown =
                 (changelog.repeats() && after != before && accepted)
                         || (expiry.expires() && before == null && accepted && fold.isDelete(event));
-        output(row, event, before, after, mayBeUnknown, timestamp);
+        output(row, event, before, result, mayBeUnknown, timestamp);
         return result;
     }
 
@@ -200,7 +200,7 @@ public final class KeyProcessor {
         FoldResult result = fold.applyWithoutEvent(row.key(), before);
         reports.report(record, result);
         row.set(rowOf(result.row(), rowTime()));
-        output(row, record, before, result.row(), false, Tasks.NO_TIMESTAMP);
+        output(row, record, before, result, false, Tasks.NO_TIMESTAMP);
         return result;
     }
 
@@ -237,6 +237,26 @@ public final class KeyProcessor {
         } else {
             partial.addRow(change.key, change.before, change.after);
         }
+    }
+
+    /** Emits a row as it is, or its delete, to a target that may be ahead of state. */
+    public void rewrite(RowHandle row) throws IOException {
+        byte[] cells = cellsOf(requireNonNull(row.get()));
+        row.set(rowOf(cells, rowTime()));
+        if (partial == null) {
+            Cell shown = outputRows.of(cells);
+            changelog.repeat(
+                    shown == null ? outputRows.of(unknownRows.like(cells)) : shown,
+                    shown,
+                    timestampOfSettlement());
+        } else {
+            partial.rewrite(row.key(), cells);
+        }
+    }
+
+    /** Whether the event only says that the key's {@code -U} rows have stayed alone. */
+    public boolean isSettlement(Event event) {
+        return changeEvents.recordsIn(event) == 0;
     }
 
     /** What to store for a row that was read from the target. */
@@ -281,10 +301,11 @@ public final class KeyProcessor {
             RowHandle row,
             Event event,
             byte @Nullable [] before,
-            byte @Nullable [] after,
+            FoldResult result,
             boolean mayBeUnknown,
             long timestamp)
             throws IOException {
+        byte[] after = result.row();
         Cell from = after == before ? null : outputRows.of(before);
         Cell to = after == before ? null : outputRows.of(after);
         reports.countRow(from, to);
@@ -320,6 +341,9 @@ public final class KeyProcessor {
         if (changes) {
             held.after = after;
             held.timestamp = timestamp;
+        }
+        if (partial != null && context.holdsBack(row.key())) {
+            partial.addHeld(event, before, result);
         }
         context.hold(held);
     }

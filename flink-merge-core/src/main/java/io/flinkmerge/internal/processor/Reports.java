@@ -113,8 +113,8 @@ public final class Reports {
         (update.outcome() == Outcome.APPLIED ? applied : unchanged).inc();
     }
 
-    /** For an event that a later one of its key made needless. */
-    public void recordSuperseded() {
+    /** For an event that needs no fold, for instance because a later one replaces it. */
+    public void recordUnchanged() {
         unchanged.inc();
     }
 

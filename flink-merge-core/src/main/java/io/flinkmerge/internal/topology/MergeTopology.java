@@ -14,6 +14,7 @@ import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.SerializerTypeInfo;
 import io.flinkmerge.internal.topology.EncodeOperator.Content;
 import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.internal.types.PlanningWarnings;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -25,6 +26,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.Preconditions;
 
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,7 @@ public final class MergeTopology<T> {
 
     private static final KeySelector<Event, Key> KEY = Event::key;
 
+    private final ReadableConfig config;
     private final String name;
     private final @Nullable String uid;
     private final MergePlan<T> plan;
@@ -71,7 +74,7 @@ public final class MergeTopology<T> {
             String name,
             @Nullable String uid,
             @Nullable InitialRows<?> preload) {
-        ReadableConfig config = env.getConfiguration();
+        this.config = env.getConfiguration();
         checkEnvironment(config, preload != null);
         this.name = name;
         this.uid = uid;
@@ -104,9 +107,20 @@ public final class MergeTopology<T> {
         return merge.output();
     }
 
-    /** Has keys that state lacks read from the target. */
+    /** Has keys that state lacks read from the target. It must precede the event inputs. */
     public void lookUpIn(TargetLookup<?, ?> target) {
+        Preconditions.checkState(plan.eventInputs() == 0);
         plan.lookUpIn(target);
+        CheckedSpec spec = plan.spec();
+        if (isStreaming(config)
+                && !Tasks.isCheckpointing(config)
+                && (spec.stateTtl().isPresent() || spec.reloadColumn().isPresent())) {
+            PlanningWarnings.warn(
+                    name
+                            + " has no checkpoints to tell when the target shows a write. So no row"
+                            + " expires, and a reload reads the job's own last write. Set"
+                            + " 'execution.checkpointing.interval'.");
+        }
     }
 
     /** Has the merge write to the target from its own task. Its output then has no records. */
@@ -173,12 +187,22 @@ public final class MergeTopology<T> {
         if (uid != null && inputUid != null) {
             encoded.uid(uid + ":input-" + merge.inputCount() + ":" + inputUid);
         }
-        return encoded;
+        if (plan.lookup() == null || plan.preloads() || isStreaming(config)) {
+            return encoded;
+        }
+        DataStream<Event> withRows =
+                encoded.transform(
+                        name + ": lookups", encoded.getType(), new BatchLookupOperator(plan));
+        Streams.followParallelism(withRows, encoded);
+        return withRows;
+    }
+
+    private static boolean isStreaming(ReadableConfig config) {
+        return config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
     }
 
     private static void checkEnvironment(ReadableConfig config, boolean preloads) {
-        boolean streaming =
-                config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
+        boolean streaming = isStreaming(config);
         if (!streaming && !config.get(ExecutionOptions.SORT_INPUTS)) {
             throw Names.invalid(
                     ExecutionOptions.SORT_INPUTS.key(),

@@ -85,6 +85,10 @@ public final class Pacer {
         }
     }
 
+    public void wakeSoon() {
+        wakeAt(Long.MIN_VALUE);
+    }
+
     /** Takes a step no later than at the given processing time. */
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
     public void wakeAt(long time) {

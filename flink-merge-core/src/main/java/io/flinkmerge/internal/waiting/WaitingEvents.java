@@ -47,6 +47,7 @@ public final class WaitingEvents {
     private int chunkBytes;
     private long count;
     private long bytes;
+    private long latestTime = Event.NO_TIME;
 
     /** The spilled events that are being released. */
     private record Releasing(KeyQueue.Entry entry, SpilledEvents.Release events) {}
@@ -75,6 +76,11 @@ public final class WaitingEvents {
     /** The size of their cells. */
     public long bytes() {
         return bytes;
+    }
+
+    /** No event waits for a later time than this. */
+    public long latestTime() {
+        return latestTime;
     }
 
     public void add(Event event) throws Exception {
@@ -125,6 +131,7 @@ public final class WaitingEvents {
     private void tally(Event event, int sign) {
         count += sign;
         bytes = count == 0 ? 0 : bytes + (long) sign * event.cells().length;
+        latestTime = count == 0 ? Event.NO_TIME : Math.max(latestTime, event.time());
     }
 
     /** Null also if an event on the heap comes first. */

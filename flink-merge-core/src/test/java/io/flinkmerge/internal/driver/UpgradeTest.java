@@ -213,6 +213,7 @@ class UpgradeTest {
 
         upgrade(counter("n INT, ts BIGINT").comparisonColumns("ts"));
         merge.send(Row.of(1, 4, 30L));
+        merge.advanceClock(1);
         assertThat(merge.drainRows()).map(row -> row.getField(1)).containsExactly(1, 3, 7);
 
         upgrade(ordered("n INT, ts BIGINT"));

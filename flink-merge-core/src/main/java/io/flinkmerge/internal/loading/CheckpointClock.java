@@ -1,0 +1,168 @@
+package io.flinkmerge.internal.loading;
+
+import io.flinkmerge.internal.flink.Driver;
+import io.flinkmerge.internal.flink.Subtask;
+import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.spec.CheckedSpec;
+
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.types.Row;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/**
+ * A processing time that never goes back, not even across a restore, and so says on which side of a
+ * checkpoint something happened.
+ */
+public final class CheckpointClock {
+
+    /** The fields of the state, which each key group has. */
+    private static final int TIME = 0;
+
+    private static final int REPLAYABLE_BEFORE = 1;
+    private static final int ROWS_ARE_QUEUED = 2;
+
+    /** A checkpoint that began at a time, whose writes the target shows from another. */
+    private record Settling(long began, long shownFrom) {}
+
+    private final Subtask<?> subtask;
+    private final ValueState<@Nullable Row> saved;
+    private final List<Key> groupKeys;
+    private final NavigableMap<Long, Long> beginnings = new TreeMap<>();
+    private final Deque<Settling> settling = new ArrayDeque<>();
+    private final boolean looksUp;
+    private final boolean queuesRows;
+    private final long settlingTime;
+    private long floor = Long.MIN_VALUE;
+    private long durableBefore;
+    private long shownBefore = Long.MIN_VALUE;
+    private long replayableBefore = Long.MIN_VALUE;
+    private boolean rowsAreQueued = true;
+
+    /**
+     * Starts the clock of a subtask.
+     *
+     * @param lookup null if the merge has none
+     */
+    public CheckpointClock(
+            CheckedSpec spec,
+            Subtask<?> subtask,
+            @Nullable TargetLookup<?, ?> lookup,
+            boolean restored)
+            throws IOException {
+        RuntimeContext context = subtask.context();
+        this.subtask = subtask;
+        this.looksUp = lookup != null;
+        this.queuesRows = looksUp && spec.stateTtl().isPresent();
+        this.settlingTime =
+                lookup == null
+                        ? 0
+                        : spec.lookupSettlingTime()
+                                .orElseGet(lookup.lookup()::settlingTime)
+                                .toMillis();
+        this.groupKeys = subtask.backend().groupKeys();
+        this.saved =
+                subtask.backend()
+                        .rowState(
+                                "clock",
+                                context.createSerializer(Types.LONG),
+                                context.createSerializer(Types.LONG),
+                                context.createSerializer(Types.BOOLEAN));
+        long start = restored ? restore() : now();
+        this.floor = looksUp ? start : Long.MIN_VALUE;
+        this.durableBefore = looksUp ? start : Long.MAX_VALUE;
+    }
+
+    public long now() {
+        return Math.max(floor, subtask.time().getCurrentProcessingTime());
+    }
+
+    public void snapshot(long id, Driver.Snapshot kind) throws IOException {
+        long began = now() + 1;
+        if (looksUp) {
+            floor = began;
+            // A job does not recover from a savepoint.
+            if (kind == Driver.Snapshot.CHECKPOINT) {
+                beginnings.put(id, began);
+            }
+        }
+        boolean stops = kind == Driver.Snapshot.STOP;
+        if (looksUp || stops) {
+            for (Key group : groupKeys) {
+                subtask.backend().select(group);
+                saved.update(Row.of(began, stops ? replayableBefore : null, queuesRows));
+            }
+        }
+    }
+
+    public void checkpointCompleted(long id) {
+        Map.Entry<Long, Long> latest = beginnings.floorEntry(id);
+        if (latest != null) {
+            durableBefore = latest.getValue();
+            settling.add(new Settling(durableBefore, now() + settlingTime));
+            beginnings.headMap(id, true).clear();
+        }
+    }
+
+    /** A completed checkpoint holds all that happened before this time. */
+    public long durableBefore() {
+        return durableBefore;
+    }
+
+    /** The target shows all that was emitted before this time. */
+    long shownBefore() {
+        while (!settling.isEmpty() && settling.getFirst().shownFrom() <= now()) {
+            shownBefore = settling.removeFirst().began();
+        }
+        return shownBefore;
+    }
+
+    /** Whether some snapshot may hold what happened at the given time. */
+    boolean mayBeSaved(long time) {
+        return time < floor;
+    }
+
+    /** An earlier attempt may have changed, in the target, any row last stored before this time. */
+    long replayableBefore() {
+        return replayableBefore;
+    }
+
+    /** False if the restored rows come from a job that kept no queue of them for their expiry. */
+    boolean rowsAreQueued() {
+        return rowsAreQueued;
+    }
+
+    /** Returns a time after all those in the restored state. */
+    private long restore() throws IOException {
+        long start = now() + 1;
+        // Nothing was written after a savepoint that stopped the job.
+        boolean followsStop = subtask.context().getTaskInfo().getAttemptNumber() == 0;
+        for (Key group : groupKeys) {
+            subtask.backend().select(group);
+            Row row = Objects.requireNonNullElse(saved.value(), Row.of(start, null, false));
+            saved.clear();
+            start = Math.max(start, row.<Long>getFieldAs(TIME));
+            rowsAreQueued &= row.<Boolean>getFieldAs(ROWS_ARE_QUEUED);
+            if (row.getField(REPLAYABLE_BEFORE) instanceof Long time) {
+                replayableBefore = Math.max(replayableBefore, time);
+            } else {
+                followsStop = false;
+            }
+        }
+        if (!followsStop) {
+            replayableBefore = start;
+        }
+        return start;
+    }
+}

@@ -1,0 +1,303 @@
+package io.flinkmerge.internal.loading;
+
+import io.flinkmerge.internal.flink.KeyedBackend;
+import io.flinkmerge.internal.flink.Subtask;
+import io.flinkmerge.internal.flink.Tasks;
+import io.flinkmerge.internal.output.DeferredOutput;
+import io.flinkmerge.internal.processor.KeyProcessor;
+import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.Key;
+import io.flinkmerge.internal.row.StoredRow;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.store.RowHandle;
+import io.flinkmerge.internal.store.RowStore;
+import io.flinkmerge.internal.waiting.Pacer;
+import io.flinkmerge.internal.waiting.RecordTimestamps;
+import io.flinkmerge.mode.OutputMode;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Stands between a streaming merge's events and its processor under {@code merge.on-miss} = {@code
+ * lookup}, and reads the keys that state lacks from the target.
+ *
+ * <ul>
+ *   <li>A key's events wait on the heap for its lookup, while other keys go on. When too many wait,
+ *       the task blocks. A checkpoint waits for them all, so they need no state.
+ *   <li>A replay must not read the job's own output. So unless that would be harmless, a key's
+ *       output is deferred until a checkpoint holds what was read.
+ * </ul>
+ */
+public final class Lookups implements AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Lookups.class);
+
+    private static final long MAX_WAITING_BYTES = 16 << 20;
+
+    /** The parts of a streaming merge that lookups work with. */
+    public record Stages(
+            RowStore rows,
+            KeyProcessor processor,
+            DeferredOutput deferred,
+            CheckpointClock clock,
+            RestartGuard guard) {}
+
+    /** The events that wait for one lookup, and the watermark that was ahead of them. */
+    private record Miss(List<Event> events, long watermark) {}
+
+    private final Map<Key, Miss> misses = new LinkedHashMap<>();
+    private final Stages stages;
+    private final KeyProcessor processor;
+    private final CheckpointClock clock;
+    private final LookupPool pool;
+    private final KnownKeys known;
+    private final ReloadEvents reloadEvents;
+    private final PendingReloads reloads;
+    private final boolean isSafeToReplay;
+    private boolean checkpointsFollow;
+    private boolean warnedOfReadBack;
+    private long watermark = Long.MIN_VALUE;
+    private int waiting;
+    private long waitingBytes;
+
+    /** The key whose answer is being applied. It is known although it may have no row. */
+    private @Nullable Key answered;
+
+    public Lookups(
+            CheckedSpec spec,
+            OutputMode mode,
+            TargetLookup<?, ?> target,
+            Subtask<?> subtask,
+            Stages stages)
+            throws Exception {
+        this.stages = stages;
+        this.processor = stages.processor();
+        this.clock = stages.clock();
+        this.pool = new LookupPool(spec, target, subtask.context());
+        this.known = new KnownKeys(spec, subtask.backend(), stages, mode == OutputMode.UPSERT);
+        this.reloadEvents =
+                new ReloadEvents(spec, processor, subtask.context().getUserCodeClassLoader());
+        this.reloads = new PendingReloads(spec, subtask.backend());
+        this.isSafeToReplay = spec.isSafeToReplay();
+        this.checkpointsFollow = Tasks.isCheckpointing(subtask.jobConfiguration());
+    }
+
+    /** For a merge that is restored without lookups. */
+    public static void checkNoneNeeded(KeyedBackend backend) throws Exception {
+        PendingReloads.checkNone(backend);
+    }
+
+    /** Has the pacer take answers, and forget keys when their time has come. */
+    public void addBacklogsTo(Pacer pacer) {
+        pacer.add(this::takeAnswer);
+        pacer.add(this::resumeReload);
+        pacer.add(() -> checkpointsFollow && known.expireOne());
+        pacer.add(known::settleOne);
+    }
+
+    /** How many events wait for a lookup or a reload. */
+    public long count() {
+        return waiting + reloads.count();
+    }
+
+    public boolean awaitsAnswers() {
+        return !misses.isEmpty();
+    }
+
+    public RowHandle read(Key key) throws IOException {
+        return known.read(key);
+    }
+
+    public void notePreloaded(Key key) {
+        known.noteRow(key, clock.now());
+    }
+
+    /** Notes that a deferred change has been emitted. */
+    public void noteWrite(Key key) throws IOException {
+        known.noteWrite(key);
+    }
+
+    public void process(Event event, long timestamp) throws Exception {
+        route(event, timestamp);
+        if (!misses.isEmpty()) {
+            LookupPool.Answer answer = pool.poll();
+            if (answer != null) {
+                apply(answer);
+            }
+            while (pool.isFull()
+                    || waiting >= LookupPool.MAX_PENDING
+                    || waitingBytes > MAX_WAITING_BYTES) {
+                apply(pool.await());
+            }
+        }
+    }
+
+    /** Waits for every lookup, and processes the events behind it. */
+    public void drain() throws Exception {
+        while (!misses.isEmpty()) {
+            apply(pool.await());
+        }
+    }
+
+    /** Says that all input has ended, so that nothing can wait for a checkpoint any more. */
+    public void inputEnded() throws Exception {
+        checkpointsFollow = false;
+        if (stages.deferred().count() > 0) {
+            stages.guard().beforeEarlyWrite();
+        }
+        while (resumeReload()) {
+            Pacer.checkCancelled();
+        }
+    }
+
+    /** Takes a watermark, and returns the latest one that has no waiting event ahead of it. */
+    public long pass(long next) {
+        watermark = next;
+        long oldest = misses.isEmpty() ? next : misses.values().iterator().next().watermark();
+        return Math.min(oldest, reloads.oldestWatermark());
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+    }
+
+    private void route(Event event, long timestamp) throws Exception {
+        Miss miss = misses.isEmpty() ? null : misses.get(event.key());
+        if (miss != null) {
+            enqueue(miss, event, timestamp);
+        } else if (reloads.has(event.key())) {
+            reloads.add(RecordTimestamps.attach(event, timestamp));
+        } else if (!reloadEvents.asksForReload(event) || reload(event, timestamp)) {
+            processOrLookUp(event, timestamp);
+        }
+    }
+
+    private void processOrLookUp(Event event, long timestamp) throws IOException {
+        Key key = event.key();
+        RowHandle row = known.read(key);
+        StoredRow stored = row.get();
+        if (stored != null) {
+            known.rewriteIfRestored(row, stored);
+        } else if (!key.equals(answered) && Keys.isWhole(key) && !processor.isSettlement(event)) {
+            Long deletedAt = known.deletedAt(key);
+            if (deletedAt == null) {
+                Miss miss = new Miss(new ArrayList<>(1), watermark);
+                misses.put(key, miss);
+                enqueue(miss, event, timestamp);
+                pool.request(event);
+                return;
+            }
+            // A restored job forgets a delete without repeating it, so it must stay the last write.
+            if (clock.mayBeSaved(deletedAt)) {
+                protect(key);
+            }
+        }
+        processor.process(row, event, timestamp);
+    }
+
+    private void enqueue(Miss miss, Event event, long timestamp) {
+        miss.events().add(RecordTimestamps.attach(event, timestamp));
+        waiting++;
+        waitingBytes += event.cells().length;
+    }
+
+    private boolean takeAnswer() throws Exception {
+        LookupPool.Answer answer = pool.poll();
+        if (answer == null) {
+            pool.check();
+            return false;
+        }
+        apply(answer);
+        return true;
+    }
+
+    private void apply(LookupPool.Answer answer) throws Exception {
+        Key key = answer.key();
+        Miss miss = requireNonNull(misses.remove(key));
+        protect(key);
+        if (answer.row() != null) {
+            known.read(key).set(processor.initialRow(answer.row()));
+        }
+        answered = key;
+        for (int i = 0; i < miss.events().size(); i++) {
+            Event event = miss.events().get(i);
+            waiting--;
+            waitingBytes -= event.cells().length;
+            // The first event has had its reload, if it asked for one.
+            if (i == 0) {
+                processOrLookUp(event, RecordTimestamps.of(event));
+            } else {
+                route(event, RecordTimestamps.of(event));
+            }
+        }
+        answered = null;
+    }
+
+    /** Keeps the target's row as it is until a checkpoint holds what state now knows of it. */
+    private void protect(Key key) throws IOException {
+        if (isSafeToReplay) {
+            return;
+        }
+        if (checkpointsFollow) {
+            stages.deferred().defer(key, clock.now());
+        } else {
+            stages.guard().beforeEarlyWrite();
+        }
+    }
+
+    /** Returns whether the event is to be processed now. */
+    private boolean reload(Event event, long timestamp) throws Exception {
+        Key key = event.key();
+        if (known.forgetIfShown(key)) {
+            answered = null;
+        } else if (checkpointsFollow) {
+            reloads.await(key, clock.now(), watermark);
+            reloads.add(RecordTimestamps.attach(event, timestamp));
+            return false;
+        } else {
+            if (!warnedOfReadBack) {
+                warnedOfReadBack = true;
+                LOG.warn(
+                        "No checkpoint will say when the target shows a key's last write. So a reload"
+                                + " of a key that this job has in state reads that write, not the target.");
+            }
+            reloadEvents.readBack(known.read(key));
+        }
+        return !reloadEvents.endsWithReload(event);
+    }
+
+    private boolean resumeReload() throws Exception {
+        Key key = reloads.poll(checkpointsFollow ? clock.shownBefore() : Long.MAX_VALUE);
+        if (key == null) {
+            return false;
+        }
+        if (checkpointsFollow && !known.forgetIfShown(key)) {
+            reloads.await(key, clock.now(), watermark);
+            return true;
+        }
+        List<Event> events = reloads.remove(key);
+        if (events.size() > LookupPool.MAX_PENDING) {
+            // They leave as one change, since a slow sink would keep checkpoints waiting.
+            stages.deferred().defer(key, DeferredOutput.ANY_TIME);
+        }
+        for (Event event : events) {
+            process(event, RecordTimestamps.of(event));
+        }
+        // The watermark must not overtake them.
+        while (misses.containsKey(key)) {
+            apply(pool.await());
+        }
+        return true;
+    }
+}
