@@ -47,7 +47,7 @@
     <postgresql.version>42.7.13</postgresql.version>
 
     <!-- Tests start many short jobs, which finish before the optimising compiler would pay off. -->
-    <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
+    <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
   </properties>
 
   <dependencyManagement>

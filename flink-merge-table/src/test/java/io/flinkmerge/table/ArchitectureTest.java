@@ -43,7 +43,8 @@ class ArchitectureTest {
                 .resideInAnyPackage(
                         "io.flinkmerge.table",
                         "io.flinkmerge.spec",
-                        "io.flinkmerge.internal..",
+                        "io.flinkmerge.internal.spec",
+                        "io.flinkmerge.internal.topology",
                         "..internal.connector",
                         "..internal.clause..")
                 .check(CLASSES);

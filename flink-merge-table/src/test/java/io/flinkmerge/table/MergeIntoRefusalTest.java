@@ -43,7 +43,6 @@ class MergeIntoRefusalTest {
         SQL.table("pair", "a INT, b INT, n INT, PRIMARY KEY (a, b) NOT ENFORCED", TestTable.of());
         SQL.table("strict", "id INT, n INT NOT NULL" + KEY, TestTable.of());
         SQL.table("coded", "id STRING, n INT" + KEY, TestTable.of());
-        SQL.table("retracting", "id INT, n INT" + KEY, TestTable.of(), "'retract' = 'true'");
         SQL.create("unreadable", "id INT, n INT" + KEY, "'connector' = 'blackhole'");
         SQL.mergeTable("ordered", "id INT, n INT, v INT" + KEY, "'merge.comparison-columns' = 'v'");
         SQL.mergeTable(
@@ -170,7 +169,6 @@ class MergeIntoRefusalTest {
                 refused(into("missing"), "column 12", "the target", "missing"),
                 refused(into("v"), "is a view", "table behind it"),
                 refused(into("src"), "has no primary key", "Declare PRIMARY KEY"),
-                refused(into("retracting"), "cannot be updated", "does not take upserts", "jdbc"),
                 refused(into("unreadable"), "cannot be updated", "cannot be read"),
                 refused(into("ordered"), "'merge.comparison-columns'", "AS v"),
                 refused(

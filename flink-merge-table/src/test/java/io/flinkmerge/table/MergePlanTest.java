@@ -118,7 +118,6 @@ class MergePlanTest {
                 "'merge.uid' = ' ' | must not be blank",
                 "'merge.write-columns' = 'a' | only a 'jdbc' target",
                 "'source.connector' = 'test' | make two tables",
-                "'merge.preload' = 'always', 'target.retract' = 'true' | does not take upserts",
                 "'merge.columns.a' = 'MAX', 'merge.columns. a' = 'MIN' | twice",
                 "'merge.update-columns' = 'a; c' | unknown column 'c'"
             })

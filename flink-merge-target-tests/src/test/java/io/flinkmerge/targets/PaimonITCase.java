@@ -6,7 +6,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.nio.file.Path;
 
@@ -23,6 +25,12 @@ class PaimonITCase {
                 'target.connector' = 'paimon', 'target.path' = '%s',
                 'target.auto-create' = 'true', 'target.bucket' = '1'"""
                 .formatted(folder.toUri());
+    }
+
+    static String catalog(Path folder) {
+        return "CREATE CATALOG lake WITH ('type' = 'paimon', 'warehouse' = '"
+                + folder.toUri()
+                + "')";
     }
 
     @ParameterizedTest
@@ -92,21 +100,88 @@ class PaimonITCase {
         assertThat(folder).isEmptyDirectory();
     }
 
-    @Test
-    void anotherMergeEngineInTheStoredTableIsRefused() throws Exception {
+    @ParameterizedTest
+    @CsvSource({
+        "merge-engine, partial-update, deduplicate",
+        "sequence.field, total, merge.comparison-columns",
+        "scan.partitions, max_pt(), hides rows"
+    })
+    void aStoredOptionThatWouldLoseRowsIsRefused(String option, String value, String remedy)
+            throws Exception {
         Session session =
-                flink.batch()
-                        .run(
-                                "CREATE CATALOG lake WITH ('type' = 'paimon', 'warehouse' = '"
-                                        + folder.toUri()
-                                        + "')",
-                                """
-                                CREATE TABLE lake.`default`.totals (
-                                  id BIGINT PRIMARY KEY NOT ENFORCED, name STRING, total BIGINT
-                                ) WITH ('merge-engine' = 'partial-update', 'bucket' = '1')""",
-                                Totals.table(options(folder.resolve("default.db/totals"))));
+                lake(TargetContract.COLUMNS, "'" + option + "' = '" + value + "'")
+                        .run(Totals.table(path()));
 
         assertThat(session.refusal("INSERT INTO totals VALUES (1, 'Ada', 1)"))
-                .contains("'merge-engine' is 'partial-update'", "'deduplicate'");
+                .contains("'" + option + "' is '" + value + "'", remedy);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"new-row", "lookup"})
+    void partitionsMeantForQueriesHideNoRow(String onMiss) throws Exception {
+        String columns =
+                "(dt STRING, id BIGINT, name STRING, total BIGINT, PRIMARY KEY (id, dt) NOT ENFORCED) PARTITIONED BY (dt)";
+        Session session =
+                lake(columns, "'bucket' = '1'")
+                        .run(
+                                "INSERT INTO lake.db.totals VALUES ('d1', 1, 'Ada', 100), ('d2', 1, 'Bo', 100)",
+                                """
+                CREATE TABLE totals WITH ('connector' = 'merge', 'merge.columns.total' = 'INCREMENT',
+                  'merge.on-miss' = '%s', 'target.scan.partitions' = 'max_pt()', 'target.table' = 'lake.db.totals',
+                  'target.catalog.type' = 'paimon', 'target.catalog.warehouse' = '%s'
+                ) LIKE lake.db.totals (EXCLUDING OPTIONS)"""
+                                        .formatted(onMiss, folder.toUri()),
+                                "INSERT INTO totals (dt, id, total) VALUES ('d1', 1, 1), ('d2', 1, 1)");
+
+        assertThat(session.rows("SELECT * FROM lake.db.totals"))
+                .containsExactlyInAnyOrder("d1|1|Ada|101", "d2|1|Bo|101");
+    }
+
+    @Test
+    void theDeleteOfAKeyThatStateLacksMeetsTheTablesConstraintsAndItsSequence() throws Exception {
+        Session session =
+                lake(
+                                "(id BIGINT PRIMARY KEY NOT ENFORCED, name STRING NOT NULL, ts BIGINT NOT NULL)",
+                                "'sequence.field' = 'ts'")
+                        .run("INSERT INTO lake.db.totals VALUES (1, 'Ada', 20), (2, 'Bo', 20)");
+
+        flink.streaming()
+                .run(
+                        """
+                CREATE TABLE totals (
+                  id BIGINT PRIMARY KEY NOT ENFORCED, name STRING, ts BIGINT NOT NULL, gone BOOLEAN
+                ) WITH ('connector' = 'merge', 'merge.delete-column' = 'gone', 'merge.comparison-columns' = 'ts',
+                  'merge.state-ttl' = '1 h', 'merge.preload' = 'never', %s)"""
+                                .formatted(path()),
+                        "INSERT INTO totals (id, ts, gone) VALUES (1, 30, true)");
+
+        assertThat(session.rows("SELECT * FROM lake.db.totals")).containsExactly("2|Bo|20");
+    }
+
+    @Test
+    void aRowWaitsForAColumnThatOnlyPaimonRequires() throws Exception {
+        Session session =
+                lake(
+                                "(id BIGINT PRIMARY KEY NOT ENFORCED, name STRING NOT NULL, total BIGINT)",
+                                "'bucket' = '1'")
+                        .run(
+                                Totals.table(path()),
+                                "INSERT INTO totals VALUES (1, CAST(NULL AS STRING), 1), (2, CAST(NULL AS STRING), 1), (1, 'Ada', 2)");
+
+        assertThat(session.rows("SELECT * FROM totals")).containsExactly("1|Ada|3");
+    }
+
+    private Session lake(String columns, String options) throws Exception {
+        return flink.batch()
+                .run(
+                        catalog(folder),
+                        "CREATE DATABASE lake.db",
+                        "CREATE TABLE lake.db.totals " + columns + " WITH (" + options + ")");
+    }
+
+    private String path() {
+        return "'target.connector' = 'paimon', 'target.path' = '"
+                + folder.resolve("db.db/totals").toUri()
+                + "'";
     }
 }

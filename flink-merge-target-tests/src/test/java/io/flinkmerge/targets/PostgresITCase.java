@@ -1,7 +1,15 @@
 package io.flinkmerge.targets;
 
+import org.apache.flink.api.common.RuntimeExecutionMode;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +19,9 @@ class PostgresITCase {
     @RegisterExtension final Flink flink = new Flink();
     @RegisterExtension final Postgres postgres = new Postgres();
     @RegisterExtension final Kafka kafka = new Kafka();
+
+    @RegisterExtension final Log log = new Log();
+    @TempDir Path folder;
 
     private final Recipes recipes = new Recipes().on(kafka).on(postgres);
 
@@ -43,29 +54,6 @@ class PostgresITCase {
                                             "SELECT reason, event ->> 'name', applied FROM profile_rejects"))
                             .containsExactly("STALE|Older than the row|f");
                 });
-    }
-
-    @Test
-    void theDebeziumRecipeKeepsAToastedValueBesideASecondFeed() throws Exception {
-        String heading = "Debezium and a second feed";
-        postgres.execute(recipes.postgres(heading));
-        String ada = "{\"id\":1,\"name\":\"Ada\",\"bio\":\"A long text\"}";
-        String renamed = "{\"id\":1,\"name\":\"Ada L.\",\"bio\":\"__debezium_unavailable_value\"}";
-        String bo = "{\"id\":2,\"name\":\"Bo\",\"bio\":null}";
-        kafka.send(
-                "shop.public.customers",
-                "{\"op\":\"c\",\"after\":" + bo + "}",
-                "{\"op\":\"c\",\"after\":" + ada + "}",
-                "{\"op\":\"d\",\"before\":" + bo + "}",
-                "{\"op\":\"u\",\"before\":" + ada + ",\"after\":" + renamed + "}");
-        kafka.send("scores", "{\"id\":1,\"score\":42}");
-
-        Job job = recipes.start(flink.streaming(), heading);
-
-        job.eventually(
-                () ->
-                        assertThat(postgres.rows("SELECT * FROM customers_wide"))
-                                .containsExactly("1|Ada L.|A long text|42"));
     }
 
     @Test
@@ -120,6 +108,105 @@ class PostgresITCase {
                         END""");
 
         assertThat(postgres.rows("SELECT * FROM wide")).containsExactly("1|a|newer|newer|3|11");
+    }
+
+    @Test
+    void aRowWaitsInStateForAColumnThatOnlyTheDatabaseRequires() throws Exception {
+        postgres.execute(
+                """
+                CREATE TABLE totals (id bigint PRIMARY KEY, name text NOT NULL, total bigint);
+                CREATE TABLE rejects (reason text, detail text, event text, applied boolean, rejected_at timestamp)""");
+
+        flink.streaming()
+                .run(
+                        Totals.table(
+                                postgres.options("target.", "totals"),
+                                postgres.options("rejects.", "rejects")),
+                        "INSERT INTO totals VALUES (1, CAST(NULL AS STRING), 1), (2, CAST(NULL AS STRING), 1), (1, 'Ada', 2)");
+
+        assertThat(postgres.rows("SELECT * FROM totals")).containsExactly("1|Ada|3");
+        assertThat(postgres.rows("SELECT reason FROM rejects"))
+                .containsExactly("INCOMPLETE_ROW", "INCOMPLETE_ROW");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"STREAMING, new-row", "BATCH, new-row", "STREAMING, lookup"})
+    void paddingAndTheSignOfZeroMakeNoNewKey(RuntimeExecutionMode mode, String onMiss)
+            throws Exception {
+        postgres.execute(
+                """
+                CREATE TABLE codes (code char(6), x float8, name text, n int, PRIMARY KEY (code, x));
+                INSERT INTO codes VALUES ('AB', 0, 'kept', 40)""");
+        Files.writeString(folder.resolve("events"), "{\"code\":\"AB\",\"x\":\"-0.0\",\"n\":2}");
+
+        flink.session(mode)
+                .run(
+                        """
+                CREATE TABLE codes (code CHAR(6), x DOUBLE, name STRING, n INT, PRIMARY KEY (x, code) NOT ENFORCED)
+                WITH ('connector' = 'merge', 'merge.columns.n' = 'INCREMENT', 'merge.on-miss' = '%s', %s)"""
+                                .formatted(onMiss, postgres.options("target.", "codes")),
+                        """
+                CREATE TABLE events (code CHAR(6), x DOUBLE, n INT)
+                WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = '%s')"""
+                                .formatted(folder.toUri()),
+                        "INSERT INTO codes (code, x, n) SELECT * FROM events");
+
+        assertThat(postgres.rows("SELECT name, n FROM codes")).containsExactly("kept|42");
+    }
+
+    @Test
+    void keysAndVersionsThatTheDatabaseChangesAreWarnedOf() throws Exception {
+        postgres.execute(
+                """
+                CREATE TABLE odd (
+                  u uuid, c char(4), t timestamp(0), d numeric(9, 1), fine numeric, plain text, at3 timestamp(3),
+                  version timestamp(0))""");
+
+        flink.streaming()
+                .run(
+                        """
+                CREATE TABLE odd (
+                  u STRING, c STRING, t TIMESTAMP(3), d DECIMAL(9, 2), fine DECIMAL(9, 2), plain STRING,
+                  at3 TIMESTAMP(3), version TIMESTAMP(3), PRIMARY KEY (u, c, t, d, fine, plain, at3) NOT ENFORCED
+                ) WITH ('connector' = 'merge', 'merge.comparison-columns' = 'version', %s)"""
+                                .formatted(postgres.options("target.", "odd")))
+                .explain("INSERT INTO odd SELECT * FROM odd");
+
+        assertThat(log.text())
+                .containsOnlyOnce("Key column 'u' is uuid")
+                .contains(
+                        "Key column 'c'",
+                        "Key column 't'",
+                        "Key column 'd'",
+                        "Comparison column 'version'")
+                .doesNotContain("'fine'", "'plain'", "'at3'");
+    }
+
+    @Test
+    void aTableOfTheJdbcCatalogIsATarget() throws Exception {
+        postgres.execute(Totals.POSTGRES_TABLE + "INSERT INTO totals VALUES (1, 'Ada', 10)");
+        int slash = postgres.url().lastIndexOf('/');
+        String database = postgres.url().substring(slash + 1);
+        String catalog =
+                "'$type' = 'jdbc', '$base-url' = '%s', '$default-database' = '%s', '$username' = '%s', '$password' = '%s'"
+                        .formatted(
+                                postgres.url().substring(0, slash),
+                                database,
+                                Postgres.USER,
+                                Postgres.PASSWORD);
+
+        flink.streaming()
+                .run(
+                        "CREATE CATALOG pg WITH (" + catalog.replace("$", "") + ")",
+                        """
+                CREATE TABLE totals WITH ('connector' = 'merge', 'merge.columns.total' = 'INCREMENT',
+                  'target.table' = '%s', %s) LIKE %1$s (EXCLUDING OPTIONS)"""
+                                .formatted(
+                                        "pg." + database + ".`public.totals`",
+                                        catalog.replace("$", "target.catalog.")),
+                        "INSERT INTO totals (id, total) VALUES (1, 1)");
+
+        assertThat(postgres.rows("SELECT * FROM totals")).containsExactly("1|Ada|11");
     }
 
     @Test

@@ -134,12 +134,32 @@ class PreloadITCase {
     }
 
     @Test
-    void autoLogsWhyItDoesNotPreload() throws Exception {
+    void autoWarnsOfASkippedPreloadWithItsConsequenceAndRemedy() throws Exception {
         flink.streaming()
                 .run(Totals.table("'target.connector' = 'blackhole'"))
                 .explain("INSERT INTO totals VALUES (1, 'Ada', 1)");
 
-        assertThat(log.text()).contains("'blackhole' cannot be read");
+        assertThat(log.text())
+                .contains(
+                        "'blackhole' cannot be read",
+                        "overwrites the row",
+                        "'merge.on-miss' = 'lookup'");
+    }
+
+    @Test
+    void anUnknownConnectorsFilterAndATimeToLiveAreWarnedOf() throws Exception {
+        String options = "'target.read.filter' = 'id > 3', 'merge.state-ttl' = '1 h'";
+
+        flink.streaming()
+                .run(
+                        Totals.table(
+                                store.options("target.", ScriptedScan.SOURCE, ScriptedSink.SINK),
+                                options))
+                .explain("INSERT INTO totals VALUES (1, 'Ada', 1)");
+
+        assertThat(log.text())
+                .contains("'target.read.filter' may hide rows", "expired key starts a new row")
+                .doesNotContain("'target.scan'");
     }
 
     @Test

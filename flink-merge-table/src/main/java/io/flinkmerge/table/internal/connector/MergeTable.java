@@ -67,19 +67,34 @@ public record MergeTable(
                 isBatch(context));
     }
 
+    MergeTable withSpec(CheckedSpec changed) {
+        return new MergeTable(
+                identifier,
+                columnNames,
+                options,
+                changed,
+                uid,
+                parallelism,
+                preload,
+                rejects,
+                batch);
+    }
+
     static boolean isBatch(DynamicTableFactory.Context context) {
         return context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
                 == RuntimeExecutionMode.BATCH;
     }
 
-    /** The given columns with the types that the table declares, and a key that is never NULL. */
+    /**
+     * The given columns with the types that the table declares, and NOT NULL where they must be.
+     */
     RowType rowType(List<Column> columns) {
         return new RowType(false, columns.stream().map(this::field).toList());
     }
 
     private RowType.RowField field(Column column) {
         RowType.RowField field = spec.schema().getFields().get(column.position());
-        return column.is(Column.Role.KEY)
+        return column.is(Column.Role.KEY) || spec.requiredColumns().contains(column)
                 ? new RowType.RowField(
                         field.getName(),
                         field.getType().copy(false),
@@ -124,6 +139,7 @@ public record MergeTable(
             throw Names.invalid(
                     MergeOptions.UID.key(), uid, "it must not be blank. Name it, or leave it out.");
         }
-        return uid.strip();
+        // The suffix concerns the merge operator alone.
+        return uid.strip().replaceFirst(EqualKeys.UID_SUFFIX + "$", "");
     }
 }

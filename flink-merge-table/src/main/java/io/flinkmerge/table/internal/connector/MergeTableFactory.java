@@ -103,6 +103,7 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
                 table,
                 MergeOptions.WRITE_COLUMNS,
                 table.options().containsKey(MergeOptions.WRITE_COLUMNS.key()));
+        refuseWithoutTarget(table, MergeOptions.ON_MISS, spec.looksUp());
         refuseWithoutTarget(table, MergeOptions.PRELOAD, table.preload() == PreloadMode.ALWAYS);
         DelegatedScan events = DelegatedScan.of(source(context, table));
         JobRules rules = table.checkedRules(OutputMode.RETRACT);
@@ -149,7 +150,7 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
     }
 
     private static void refuseWithoutTarget(
-            MergeTable table, ConfigOption<String> option, boolean isSet) {
+            MergeTable table, ConfigOption<?> option, boolean isSet) {
         if (isSet) {
             throw Names.invalid(
                     option.key(),

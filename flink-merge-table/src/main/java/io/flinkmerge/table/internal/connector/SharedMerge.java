@@ -49,7 +49,7 @@ final class SharedMerge {
                         .orElseGet(() -> new SharedMerge(table, target, env));
         merge.checkNoStatementShares(table);
         merge.checkSameOptions(table);
-        merge.topology.addEvents(events, reader);
+        merge.topology.addEvents(events, target.keyed(reader));
         return merge.end;
     }
 

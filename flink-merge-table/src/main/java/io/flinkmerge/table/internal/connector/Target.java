@@ -1,14 +1,23 @@
 package io.flinkmerge.table.internal.connector;
 
+import io.flinkmerge.internal.loading.TargetLookup;
+import io.flinkmerge.internal.partial.PartialTarget;
+import io.flinkmerge.internal.partial.TargetKeys;
 import io.flinkmerge.internal.row.EventReader;
+import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.ClauseDefinition;
+import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.internal.spec.JobRules;
 import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.internal.types.PlanningWarnings;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
-import io.flinkmerge.table.internal.delegate.preload.TargetScan;
+import io.flinkmerge.table.internal.delegate.profile.Review;
 import io.flinkmerge.table.internal.delegate.sink.DelegatedSink;
+import io.flinkmerge.table.internal.flink.Savepoint;
 import io.flinkmerge.table.internal.flink.Streams;
 
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -16,67 +25,111 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
+import java.util.Collections;
 import java.util.List;
 
-/** Where a merge table's rows go, and where a new job finds the earlier ones. */
+/** Where a merge table's rows go, and where a job finds the earlier ones. */
 public final class Target {
-
-    private static final Logger LOG = LoggerFactory.getLogger(Target.class);
 
     private final MergeTable table;
     private final DelegatedSink sink;
     private final OutputMode mode;
     private final JobRules rules;
-    private final TargetScan.@Nullable Possible preload;
+    private final EqualKeys keys;
+    private final TargetReads reads;
+    private final Review review;
+
+    /** Set if the merge writes single columns from its own task, and sends the sink nothing. */
+    private final @Nullable PartialTarget partial;
 
     /** Checks the table against its target, whose columns are the written ones. */
-    public Target(MergeTable table, DelegatedTable target) {
-        String writeColumns = table.options().get(MergeOptions.WRITE_COLUMNS.key());
-        if (writeColumns != null && !target.profile().keepsUnsentColumns()) {
-            throw Names.invalid(
-                    MergeOptions.WRITE_COLUMNS.key(),
-                    writeColumns,
-                    "only a 'jdbc' target keeps the columns that it is not sent, and this one is '"
-                            + target.connector()
-                            + "'. Remove the option, and write all the columns from one job.");
-        }
-        this.table = table;
-        target.profile().check(target);
-        this.sink = new DelegatedSink(target);
-        this.mode = modeOf(sink.answerTo(ChangelogMode.upsert()));
-        this.rules = table.checkedRules(mode);
-        this.preload = table.preload() == PreloadMode.NEVER ? null : preloadOf(table, target);
-        if (preload != null) {
+    public Target(MergeTable declared, DelegatedTable given) {
+        checkWriteColumns(declared, given);
+        Savepoint savepoint = given.savepoint();
+        this.keys = new EqualKeys(declared, savepoint);
+        this.review =
+                reviewOf(
+                        declared.spec(),
+                        savepoint.isUnreadable() || savepoint.has(keys.mergeUid()));
+        DelegatedTable target = given.asTarget();
+        target.profile().reviewWrites(target, review);
+        this.table =
+                declared.withSpec(
+                        declared.spec().withRequiredColumns(notNullIn(target, declared.spec())));
+        this.sink =
+                new DelegatedSink(
+                        target.withNotNull(review.notNull())
+                                .withOptions(options -> options.putAll(review.options())));
+        this.partial =
+                sink.as(PartialTarget.Provider.class)
+                        .map(PartialTarget.Provider::partialTarget)
+                        .orElse(null);
+        this.mode = modeOf(sink.changelogMode());
+        // A sink that retracts only when that is on offer also takes a row anew after its expiry.
+        this.rules =
+                table.checkedRules(
+                        mode == OutputMode.RETRACT && !sink.insistsOnRetractions()
+                                ? OutputMode.UPSERT
+                                : mode);
+        this.reads = new TargetReads(table, target, mode, review, savepoint, keys.mergeUid());
+        if (reads.any()) {
             rules.checkPreload();
         }
+        keys.warn(review);
+        if (partial != null) {
+            partial.warnings().forEach(warning -> review.warn("%s", warning));
+        }
+        warnOfExpiry();
     }
 
     JobRules rules() {
         return rules;
     }
 
-    /** Adds the preload and the merge operator to a job. */
+    /** The reader with the keys as this target compares them. Every input goes through it. */
+    EventReader<RowData> keyed(EventReader<RowData> reader) {
+        EventReader<RowData> equal = keys.apply(reader);
+        return partial == null ? equal : TargetKeys.reader(equal, partial.keyForms());
+    }
+
+    /** Adds the preload and the merge operator to a job. It is called once, and so it warns. */
     MergeTopology<RowData> addMerge(StreamExecutionEnvironment env) {
+        review.warnings()
+                .forEach(
+                        warning ->
+                                PlanningWarnings.warn(
+                                        "Table "
+                                                + table.identifier().getObjectName()
+                                                + ": "
+                                                + warning));
         MergeTopology.InitialRows<RowData> initialRows =
-                preload == null
-                        ? null
-                        : new MergeTopology.InitialRows<>(
-                                preload.read(env, table.uid() + ":preload"),
-                                EventReader.ofWrittenColumns());
-        return table.addTo(env, table.uid(), mode, table.spec().writtenColumns(), initialRows);
+                reads.preload()
+                        .map(scan -> scan.read(env, table.uid() + TargetReads.PRELOAD_UID))
+                        .map(
+                                rows ->
+                                        MergeTopology.InitialRows.ofTarget(
+                                                rows, keyed(EventReader.ofWrittenColumns())))
+                        .orElse(null);
+        MergeTopology<RowData> topology =
+                table.addTo(env, keys.mergeUid(), mode, table.spec().writtenColumns(), initialRows);
+        reads.lookup().map(TargetLookup::forTable).ifPresent(topology::lookUpIn);
+        if (partial != null) {
+            topology.writeTo(partial);
+            partial.parallelism().ifPresent(topology.output()::setParallelism);
+        }
+        return topology;
     }
 
     /** Writes the merge's rows and its rejects. */
     DataStreamSink<?> write(SingleOutputStreamOperator<RowData> merge) {
         String uid = table.uid() + ":target";
         DataStreamSink<?> rows =
-                table.spec().isStatement()
+                table.spec().isStatement() && partial == null
                         ? sink.writeWhenComplete(merge, uid)
                         : sink.write(merge, uid);
         RejectsTable rejects = table.rejects();
@@ -92,25 +145,82 @@ public final class Target {
         return changelog.contains(RowKind.UPDATE_AFTER) ? OutputMode.UPSERT : OutputMode.APPEND;
     }
 
-    private static TargetScan.@Nullable Possible preloadOf(
-            MergeTable table, DelegatedTable target) {
-        TargetScan preload = TargetScan.of(target);
-        if (preload instanceof TargetScan.Possible possible) {
-            return possible;
-        }
-        String reason = ((TargetScan.Impossible) preload).reason();
-        if (table.preload() == PreloadMode.ALWAYS) {
+    private static void checkWriteColumns(MergeTable table, DelegatedTable target) {
+        String writeColumns = table.options().get(MergeOptions.WRITE_COLUMNS.key());
+        if (writeColumns != null && !target.profile().keepsUnsentColumns()) {
             throw Names.invalid(
-                    MergeOptions.PRELOAD.key(),
-                    "always",
-                    "the target cannot be preloaded, because "
-                            + reason
-                            + ". Use one that can, such as jdbc, paimon or upsert-kafka, or set 'auto' or 'never'.");
+                    MergeOptions.WRITE_COLUMNS.key(),
+                    writeColumns,
+                    "only a 'jdbc' target or a 'partial-jdbc' one keeps the columns that it is not sent, and this one is '"
+                            + target.connector()
+                            + "'. Remove the option, and write all the columns from one job.");
         }
-        LOG.info(
-                "{} is not preloaded, because {}. A job without restored state starts with no rows.",
-                table.identifier().asSummaryString(),
-                reason);
-        return null;
+    }
+
+    private static Review reviewOf(CheckedSpec spec, boolean resumes) {
+        List<String> versions =
+                spec.columns().stream()
+                        .filter(
+                                column ->
+                                        column.is(Role.COMPARISON)
+                                                || column.is(Role.FAMILY_COMPARISON))
+                        .map(Column::name)
+                        .toList();
+        return new Review(versions, columns -> neverDecrease(spec, columns), resumes);
+    }
+
+    private static boolean neverDecrease(CheckedSpec spec, List<String> columns) {
+        List<String> comparison = spec.comparisonColumns().stream().map(Column::name).toList();
+        if (Collections.indexOfSubList(comparison, columns) == 0) {
+            return true;
+        }
+        if (spec.isStatement()) {
+            return spec.clauses().stream()
+                    .filter(clause -> clause.action() == ClauseDefinition.Action.UPDATE)
+                    .flatMap(clause -> clause.assignments().stream())
+                    .noneMatch(assignment -> columns.contains(assignment.column()));
+        }
+        return spec.columns().stream()
+                .filter(column -> columns.contains(column.name()))
+                .allMatch(
+                        column ->
+                                column.is(Role.KEY)
+                                        || column.is(Role.FAMILY_COMPARISON)
+                                        || (spec.clauses().isEmpty()
+                                                && column.mergesBy(
+                                                        strategy ->
+                                                                strategy.toString()
+                                                                        .equals("MAX"))));
+    }
+
+    /** The columns that are NOT NULL in the target alone. */
+    private List<String> notNullIn(DelegatedTable target, CheckedSpec spec) {
+        return target.rowType().getFields().stream()
+                .filter(
+                        field ->
+                                !field.getType().isNullable()
+                                        || review.notNull().contains(field.getName()))
+                .map(RowType.RowField::getName)
+                .filter(name -> spec.schema().getTypeAt(spec.column(name).position()).isNullable())
+                .toList();
+    }
+
+    private void warnOfExpiry() {
+        if (table.spec().stateTtl().isPresent()
+                && !table.spec().looksUp()
+                && mode != OutputMode.APPEND) {
+            review.warn(
+                    "With 'merge.state-ttl', the next event of an expired key starts a new row, which %s. Set 'merge.on-miss' = 'lookup' to read the row back, or remove the time to live.",
+                    effectOfNewRow());
+        }
+    }
+
+    private String effectOfNewRow() {
+        if (partial != null) {
+            return "overwrites the target's values in the columns that it supplies, sums too";
+        }
+        return mode == OutputMode.UPSERT
+                ? "overwrites the target's row"
+                : "overwrites the target's row without retracting it";
     }
 }

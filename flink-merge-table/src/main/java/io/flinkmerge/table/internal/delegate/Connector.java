@@ -34,8 +34,8 @@ record Connector(
             throw new ValidationException(
                     String.format(
                             "Option '%s' is missing. Set it to the name of a Flink connector,"
-                                    + " such as 'jdbc' or 'upsert-kafka'.",
-                            option));
+                                    + " such as 'jdbc' or 'upsert-kafka', or name a catalog's table with '%scatalog.type' and '%stable'.",
+                            option, prefix, prefix));
         }
         Connector connector =
                 new Connector(
@@ -59,12 +59,29 @@ record Connector(
         return connector;
     }
 
-    static Connector ofCatalog(DynamicTableFactory factory) {
+    /** The connector of a catalog's table: the catalog's own if it has one. */
+    static Connector of(
+            Map<String, String> options,
+            @Nullable Factory catalogFactory,
+            String prefix,
+            ClassLoader classLoader) {
+        if (!(catalogFactory instanceof DynamicTableFactory factory)) {
+            return named(options, prefix, classLoader);
+        }
         return new Connector(
-                factory.factoryIdentifier(),
-                "",
+                identifierOf(factory),
+                prefix,
                 factory instanceof DynamicTableSinkFactory sinks ? sinks : null,
                 factory instanceof DynamicTableSourceFactory sources ? sources : null);
+    }
+
+    private static String identifierOf(Factory catalogFactory) {
+        try {
+            return catalogFactory.factoryIdentifier();
+        } catch (UnsupportedOperationException e) {
+            // A factory that only its catalog hands out, such as Hive's, needs no identifier.
+            return catalogFactory.getClass().getSimpleName();
+        }
     }
 
     private static <F extends Factory> @Nullable F discover(
@@ -130,9 +147,14 @@ record Connector(
 
     private static Set<String> optionsOf(@Nullable Factory factory) {
         Set<String> keys = new HashSet<>();
-        if (factory != null) {
-            factory.requiredOptions().forEach(option -> keys.add(option.key()));
-            factory.optionalOptions().forEach(option -> keys.add(option.key()));
+        try {
+            if (factory != null) {
+                factory.requiredOptions().forEach(option -> keys.add(option.key()));
+                factory.optionalOptions().forEach(option -> keys.add(option.key()));
+            }
+        } catch (UnsupportedOperationException e) {
+            // Nor need a catalog's own factory declare its options.
+            keys.clear();
         }
         return keys;
     }

@@ -2,6 +2,8 @@ package io.flinkmerge.table.internal.delegate;
 
 import io.flinkmerge.table.internal.delegate.profile.ConnectorProfile;
 import io.flinkmerge.table.internal.delegate.profile.ProfiledTable;
+import io.flinkmerge.table.internal.flink.CatalogTables;
+import io.flinkmerge.table.internal.flink.Savepoint;
 
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
@@ -16,6 +18,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +35,7 @@ public final class DelegatedTable implements ProfiledTable {
     private final TableContext context;
     private final List<String> key;
 
-    private DelegatedTable(Connector connector, TableContext context, List<String> key) {
+    DelegatedTable(Connector connector, TableContext context, List<String> key) {
         this.connector = connector;
         this.context = context;
         this.key = List.copyOf(key);
@@ -45,7 +48,7 @@ public final class DelegatedTable implements ProfiledTable {
     }
 
     /**
-     * The table that the owner's options describe under a prefix.
+     * The table that the owner's options describe under a prefix, or name in a catalog.
      *
      * @param prefix with its dot, such as {@code target.}
      * @param key the primary key, or nothing for a table without one
@@ -59,13 +62,16 @@ public final class DelegatedTable implements ProfiledTable {
             List<String> partitionKeys) {
         Map<String, String> options =
                 TableContext.withoutPrefix(owner.getCatalogTable().getOptions(), prefix);
+        if (TableInCatalog.isNamedBy(options)) {
+            return new TableInCatalog(owner, prefix, options).open(rowType, key);
+        }
         Connector connector = Connector.named(options, prefix, owner.getClassLoader());
         List<String> declaredKey =
                 ConnectorProfile.of(connector.name()).refusesKey() ? List.of() : key;
         TableContext context =
                 new TableContext(
                         owner.getObjectIdentifier(),
-                        TableContext.describe(rowType, declaredKey, partitionKeys, options),
+                        CatalogTables.describe(rowType, declaredKey, partitionKeys, options),
                         TableContext.withoutPrefix(owner.getEnrichmentOptions(), prefix),
                         owner.getConfiguration(),
                         owner.getClassLoader(),
@@ -84,10 +90,7 @@ public final class DelegatedTable implements ProfiledTable {
             @Nullable Factory catalogFactory,
             ReadableConfig configuration,
             ClassLoader classLoader) {
-        Connector connector =
-                catalogFactory instanceof DynamicTableFactory factory
-                        ? Connector.ofCatalog(factory)
-                        : Connector.named(table.getOptions(), "", classLoader);
+        Connector connector = Connector.of(table.getOptions(), catalogFactory, "", classLoader);
         List<String> key =
                 table.getResolvedSchema()
                         .getPrimaryKey()
@@ -146,6 +149,31 @@ public final class DelegatedTable implements ProfiledTable {
         Map<String, String> options = new HashMap<>(options());
         edit.accept(options);
         return new DelegatedTable(connector, context.withOptions(options), key);
+    }
+
+    /** This table with the given columns declared NOT NULL. */
+    public DelegatedTable withNotNull(Collection<String> columns) {
+        return new DelegatedTable(connector, context.withNotNull(columns), key);
+    }
+
+    /** This table with the NOT NULL constraints that its connector wants to be told of. */
+    public DelegatedTable withStoredConstraints() {
+        return withNotNull(profile().constraintsToDeclare(this));
+    }
+
+    /** This table as a merge writes and reads it: whole, whatever options are set for queries. */
+    public DelegatedTable asTarget() {
+        return withOptions(profile()::configureTarget).withStoredConstraints();
+    }
+
+    /** What the job starts from. */
+    public Savepoint savepoint() {
+        return Savepoint.of(context.configuration(), classLoader());
+    }
+
+    @Override
+    public ClassLoader classLoader() {
+        return context.classLoader();
     }
 
     /** This table as a batch job would see it. */

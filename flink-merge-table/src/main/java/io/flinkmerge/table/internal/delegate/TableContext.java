@@ -1,22 +1,19 @@
 package io.flinkmerge.table.internal.delegate;
 
+import io.flinkmerge.table.internal.flink.CatalogTables;
+
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.api.Schema;
-import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
-import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.factories.DynamicTableFactory;
-import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -40,29 +37,6 @@ record TableContext(
                                 Map.Entry::getValue));
     }
 
-    static ResolvedCatalogTable describe(
-            RowType rowType,
-            List<String> key,
-            List<String> partitionKeys,
-            Map<String, String> options) {
-        List<Column> columns = new ArrayList<>();
-        for (RowType.RowField field : rowType.getFields()) {
-            DataType type = DataTypes.of(field.getType());
-            String name = field.getName();
-            columns.add(Column.physical(name, key.contains(name) ? type.notNull() : type));
-        }
-        UniqueConstraint primaryKey =
-                key.isEmpty() ? null : UniqueConstraint.primaryKey("primary_key", key);
-        ResolvedSchema schema = new ResolvedSchema(columns, List.of(), primaryKey, List.of());
-        CatalogTable table =
-                CatalogTable.newBuilder()
-                        .schema(Schema.newBuilder().fromResolvedSchema(schema).build())
-                        .partitionKeys(partitionKeys)
-                        .options(options)
-                        .build();
-        return new ResolvedCatalogTable(table, schema);
-    }
-
     Map<String, String> options() {
         return table.getOptions();
     }
@@ -76,16 +50,29 @@ record TableContext(
     }
 
     TableContext withOptions(Map<String, String> options) {
-        if (options.equals(options())) {
-            return this;
-        }
+        return options.equals(options()) ? this : with(table.copy(options));
+    }
+
+    /** Keeps the catalog's own object for the table, which its connector may need. */
+    TableContext withNotNull(Collection<String> names) {
+        ResolvedSchema schema = table.getResolvedSchema();
+        List<Column> columns =
+                schema.getColumns().stream()
+                        .map(
+                                c ->
+                                        names.contains(c.getName())
+                                                ? c.copy(c.getDataType().notNull())
+                                                : c)
+                        .toList();
+        ResolvedSchema changed = CatalogTables.schema(columns, schema.getPrimaryKey().orElse(null));
+        return columns.equals(schema.getColumns())
+                ? this
+                : with(new ResolvedCatalogTable(table.getOrigin(), changed));
+    }
+
+    private TableContext with(ResolvedCatalogTable changed) {
         return new TableContext(
-                identifier,
-                table.copy(options),
-                enrichmentOptions,
-                configuration,
-                classLoader,
-                isTemporary);
+                identifier, changed, enrichmentOptions, configuration, classLoader, isTemporary);
     }
 
     TableContext inBatchMode() {

@@ -106,9 +106,10 @@ public final class Providers {
             sinks.getAdditionalMetricVariables().forEach(end::addMetricVariable);
             return end;
         } else if (provider instanceof SinkFunctionProvider functions) {
-            return rows.addSink(functions.createSinkFunction());
+            return FunctionSink.add(rows, functions.createSinkFunction());
         } else if (provider instanceof OutputFormatProvider formats) {
-            return rows.addSink(new OutputFormatSinkFunction<>(formats.createOutputFormat()));
+            return FunctionSink.add(
+                    rows, new OutputFormatSinkFunction<>(formats.createOutputFormat()));
         }
         throw unknown(provider);
     }

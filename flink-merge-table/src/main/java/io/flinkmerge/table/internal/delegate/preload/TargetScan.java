@@ -6,7 +6,6 @@ import io.flinkmerge.table.internal.delegate.sink.DelegatedSink;
 
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
@@ -16,9 +15,9 @@ import java.util.Optional;
 public sealed interface TargetScan {
 
     /** Finds out whether, and how, the rows that are in the table now can be read to an end. */
-    static TargetScan of(DelegatedTable table) {
-        ChangelogMode mode = new DelegatedSink(table).answerTo(ChangelogMode.upsert());
-        if (!mode.contains(RowKind.UPDATE_AFTER) || mode.contains(RowKind.UPDATE_BEFORE)) {
+    static TargetScan of(DelegatedTable target) {
+        DelegatedTable table = target.asTarget();
+        if (!new DelegatedSink(table).changelogMode().contains(RowKind.UPDATE_AFTER)) {
             return impossible(table, "does not take upserts");
         } else if (!table.hasSource()) {
             return impossible(table, "cannot be read");

@@ -4,10 +4,16 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What is known of one connector. The defaults are what is safe to assume of an unknown one. */
 public class ConnectorProfile {
+
+    private static final Pattern NARROWS =
+            Pattern.compile(
+                    "(?i)filter|where|query$|predicate|^(scan|source|read)[.-].*(partition|limit|snapshot|start|version|timestamp)");
 
     ConnectorProfile() {}
 
@@ -17,6 +23,11 @@ public class ConnectorProfile {
             case "jdbc" -> new JdbcProfile();
             case "kafka" -> new KafkaProfile();
             case "upsert-kafka" -> new UpsertKafkaProfile();
+            case "partial-jdbc" -> new PartialJdbcProfile();
+            case "iceberg" -> new IcebergProfile();
+            case "mongodb" -> new MongoProfile();
+            case "doris" -> new DorisProfile();
+            case "print" -> new PrintProfile();
             case "paimon" -> new PaimonProfile();
             case "filesystem" -> new FilesystemProfile();
             default -> new ConnectorProfile();
@@ -43,8 +54,43 @@ public class ConnectorProfile {
         return false;
     }
 
-    /** Refuses a target that would not keep the rows that it is sent. */
-    public void check(ProfiledTable target) {}
+    /** Whether the target holds rows that a job could overwrite. */
+    public boolean storesRows() {
+        return true;
+    }
+
+    /** Whether a sink that echoes any offer is known to need no retractions with these options. */
+    public boolean replacesRowsByKey(Map<String, String> options) {
+        return false;
+    }
+
+    /** The stored table's NOT NULL columns, if the connector refuses a schema without them. */
+    public Set<String> constraintsToDeclare(ProfiledTable table) {
+        return Set.of();
+    }
+
+    /** Finds out whether the target keeps the rows that it is sent. */
+    public void reviewWrites(ProfiledTable target, Review review) {}
+
+    /** Finds out whether a preload or a lookup sees every row. The table has the options for it. */
+    public void reviewReads(ProfiledTable target, Review review) {
+        target.options().keySet().stream()
+                .filter(NARROWS.asPredicate())
+                .sorted()
+                .forEach(
+                        option ->
+                                review.warn(
+                                        "Option '%s' may hide rows from the merge, which would overwrite each of them with its key's next event. If it does, move it to a hint on the queries that need it.",
+                                        target.prefix() + option));
+    }
+
+    /** As {@link #reviewReads}, for lookups. */
+    public void reviewLookups(ProfiledTable target, Review review) {
+        reviewReads(target, review);
+    }
+
+    /** Removes the options that are meant for queries, and would hide rows from a merge. */
+    public void configureTarget(Map<String, String> options) {}
 
     /** Edits the options so that a scan needs bounded memory. */
     public void configureScan(Map<String, String> options) {}
@@ -52,6 +98,22 @@ public class ConnectorProfile {
     /** Edits the options so that a scan reads every current row, and then ends. */
     public void configurePreload(Map<String, String> options, ProfiledTable target) {
         configureScan(options);
+    }
+
+    /** Edits the options so that a lookup reads the current row. */
+    public void configureLookup(Map<String, String> options) {
+        options.remove("lookup.cache");
+        removeAll(options, "lookup.cache.", "lookup.partial-cache.", "lookup.full-cache.");
+    }
+
+    /** Whether a lookup is sure to see a write once the next checkpoint has completed. */
+    public boolean showsWritesAtCheckpoints() {
+        return false;
+    }
+
+    /** How many lookup functions one subtask may open. */
+    public int maxLookupFunctions() {
+        return Integer.MAX_VALUE;
     }
 
     /** The simple name of the exception that a scan gets if the table has yet to be created. */

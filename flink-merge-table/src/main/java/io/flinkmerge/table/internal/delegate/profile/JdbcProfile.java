@@ -1,5 +1,9 @@
 package io.flinkmerge.table.internal.delegate.profile;
 
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
 
@@ -17,18 +21,44 @@ final class JdbcProfile extends ConnectorProfile {
     }
 
     @Override
-    public void configureScan(Map<String, String> options) {
-        options.putIfAbsent("scan.fetch-size", "1000");
-        if (options.getOrDefault("url", "").startsWith("jdbc:postgresql:")) {
-            // Outside a transaction the driver ignores the fetch size and buffers every row.
-            options.putIfAbsent("scan.auto-commit", "false");
+    public boolean showsWritesAtCheckpoints() {
+        return true;
+    }
+
+    @Override
+    public void reviewWrites(ProfiledTable target, Review review) {
+        new JdbcColumns(target, review).review();
+        boolean hasTimestamps =
+                target.rowType().getChildren().stream()
+                        .anyMatch(type -> type.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE));
+        ZoneId zone = ZoneId.systemDefault();
+        if (hasTimestamps && zone.getRules().nextTransition(Instant.now()) != null) {
+            review.warn(
+                    "The 'jdbc' connector converts a TIMESTAMP through the JVM's time zone, %s, so a time in the hour that its clocks skip is stored an hour off. Run Flink with -Duser.timezone=UTC.",
+                    zone);
         }
     }
 
     @Override
-    public void configurePreload(Map<String, String> options, ProfiledTable target) {
-        configureScan(options);
+    public void reviewReads(ProfiledTable target, Review review) {
+        // No option that is left can hide a row.
+    }
+
+    @Override
+    public void configureTarget(Map<String, String> options) {
         // A partitioned scan skips the rows outside its bounds.
         removeAll(options, "scan.partition.");
+    }
+
+    @Override
+    public void configureScan(Map<String, String> options) {
+        options.putIfAbsent("scan.fetch-size", "1000");
+        // Without these, the drivers ignore the fetch size and buffer every row.
+        String url = options.getOrDefault("url", "");
+        if (url.startsWith("jdbc:postgresql:")) {
+            options.putIfAbsent("scan.auto-commit", "false");
+        } else if (url.startsWith("jdbc:mysql:") && !url.contains("useCursorFetch=")) {
+            options.put("url", url + (url.contains("?") ? "&" : "?") + "useCursorFetch=true");
+        }
     }
 }

@@ -21,5 +21,7 @@ public interface ProfiledTable {
     /** The primary key, or nothing for a table without one. */
     List<String> key();
 
+    ClassLoader classLoader();
+
     DynamicTableSource createSource();
 }

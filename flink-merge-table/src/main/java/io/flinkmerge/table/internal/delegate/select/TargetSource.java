@@ -15,7 +15,8 @@ public final class TargetSource {
 
     /** The merge table's physical columns that the target lacks read as NULL. */
     public static DynamicTableSource of(DelegatedTable target, RowType columns) {
-        DelegatedTable reading = target.withOptions(target.profile()::configureScan);
+        DelegatedTable reading =
+                target.withOptions(target.profile()::configureScan).withStoredConstraints();
         return columns.getFieldNames().equals(target.rowType().getFieldNames())
                 ? reading.createSource()
                 : PaddedTableSource.of(DelegatedScan.of(reading), columns);

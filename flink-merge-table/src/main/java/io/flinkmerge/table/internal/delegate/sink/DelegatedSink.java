@@ -38,8 +38,26 @@ public final class DelegatedSink {
         this.sink = table.createSink();
     }
 
-    /** What the connector asks for when it is offered the given changelog. */
-    public ChangelogMode answerTo(ChangelogMode offered) {
+    /**
+     * What the connector asks for. Like the planner, this offers every kind of change: a connector
+     * that echoes the offer may need the old row before the new one.
+     */
+    public ChangelogMode changelogMode() {
+        boolean upserts = table.profile().replacesRowsByKey(table.options());
+        return answerTo(upserts ? ChangelogMode.upsert() : ChangelogMode.all());
+    }
+
+    /** The connector's sink, if it has the given ability. */
+    public <T> Optional<T> as(Class<T> ability) {
+        return Optional.of(sink).filter(ability::isInstance).map(ability::cast);
+    }
+
+    /** Whether the connector asks for the old row even when it is not on offer. */
+    public boolean insistsOnRetractions() {
+        return answerTo(ChangelogMode.upsert()).contains(RowKind.UPDATE_BEFORE);
+    }
+
+    private ChangelogMode answerTo(ChangelogMode offered) {
         return table.call(() -> sink.getChangelogMode(offered));
     }
 
@@ -104,6 +122,7 @@ public final class DelegatedSink {
             configuredParallelism(provider).ifPresent(end::setParallelism);
         }
         uids.assignBetween(rows, end);
+        table.savepoint().fitCommitters(rows, end);
         return end;
     }
 

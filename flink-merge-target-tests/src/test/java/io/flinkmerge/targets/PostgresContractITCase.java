@@ -1,0 +1,31 @@
+package io.flinkmerge.targets;
+
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+import java.sql.SQLException;
+import java.util.List;
+
+class PostgresContractITCase extends TargetContract {
+
+    @RegisterExtension final Postgres postgres = new Postgres();
+
+    @Override
+    String options(String prefix) {
+        return postgres.options(prefix, "totals");
+    }
+
+    @Override
+    void createTable() throws SQLException {
+        postgres.execute(Totals.POSTGRES_TABLE);
+    }
+
+    @Override
+    void insert(String values) throws SQLException {
+        postgres.execute("INSERT INTO totals VALUES " + values);
+    }
+
+    @Override
+    List<String> rows() throws SQLException {
+        return postgres.rows("SELECT * FROM totals");
+    }
+}

@@ -1,0 +1,221 @@
+package io.flinkmerge.targets;
+
+import io.flinkmerge.table.MergeInto;
+
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.table.functions.ScalarFunction;
+
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
+
+/**
+ * What every target must do. A connector joins with a subclass that says how to reach an empty
+ * table of {@link #COLUMNS}.
+ */
+abstract class TargetContract {
+
+    static final String COLUMNS = "(id BIGINT PRIMARY KEY NOT ENFORCED, name STRING, total BIGINT)";
+
+    private static final String EVENTS = "merge.(eventsWaiting|eventsApplied)";
+    private static final String LOOKUP = "'merge.on-miss' = 'lookup'";
+    private static final String MERGE =
+            """
+            MERGE INTO plain t USING (VALUES (1, 5), (2, 0), (4, 7)) s (id, amount) ON t.id = s.id
+            WHEN MATCHED AND s.amount = 0 THEN DELETE
+            WHEN MATCHED THEN UPDATE SET total = t.total + s.amount
+            WHEN NOT MATCHED THEN INSERT (id, total) VALUES (s.id, s.amount)""";
+
+    @RegisterExtension final Flink flink = new Flink();
+    @RegisterExtension final Kafka kafka = new Kafka();
+    @TempDir Path folder;
+
+    /** The connector's options, each under the prefix. */
+    abstract String options(String prefix);
+
+    /** Creates the table, unless the connector does. */
+    void createTable() throws Exception {}
+
+    boolean hasLookups() {
+        return true;
+    }
+
+    /** A session in which the plain table, named {@code plain}, reads to an end. */
+    Session reader() throws Exception {
+        return withPlainTable(flink.batch());
+    }
+
+    /** The table's rows, with their values between bars. */
+    List<String> rows() throws Exception {
+        return reader().rows("SELECT * FROM plain");
+    }
+
+    /** Writes rows as another application would. */
+    void insert(String values) throws Exception {
+        withPlainTable(flink.batch()).run("INSERT INTO plain VALUES " + values);
+    }
+
+    /** What a reader that adds up the table's changelog arrives at. */
+    List<String> sumOfChanges() throws Exception {
+        return reader().rows("SELECT SUM(total) FROM plain");
+    }
+
+    final Session withPlainTable(Session session) throws Exception {
+        return session.run("CREATE TABLE plain " + COLUMNS + " WITH (" + options("") + ")");
+    }
+
+    @BeforeEach
+    final void fillTheTable() throws Exception {
+        createTable();
+        insert("(1, 'Ada', 10), (2, 'Bo', 20), (3, 'Cy', 30)");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"STREAMING", "BATCH"})
+    void preloadedRowsAreUpdatedAndDeleted(RuntimeExecutionMode mode) throws Exception {
+        assertUpdatesAndDeletes(flink.session(mode), "'merge.preload' = 'always'");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"STREAMING", "BATCH"})
+    void rowsAreLookedUpOrThatIsRefused(RuntimeExecutionMode mode) throws Exception {
+        if (hasLookups()) {
+            assertUpdatesAndDeletes(flink.session(mode), LOOKUP);
+        } else {
+            assertThat(
+                            flink.session(mode)
+                                    .run(mergeTable(LOOKUP))
+                                    .refusal("INSERT INTO totals (id) VALUES (1)"))
+                    .contains("'merge.on-miss'", "has no lookup");
+        }
+    }
+
+    private void assertUpdatesAndDeletes(Session session, String option) throws Exception {
+        session.run(
+                mergeTable(option),
+                """
+                INSERT INTO totals (id, total, gone) VALUES
+                  (1, 2, false), (1, 3, false), (2, 0, true), (4, 1, false), (4, 6, false), (9, 0, true)""");
+
+        assertThat(rows()).containsExactlyInAnyOrder("1|Ada|15", "3|Cy|30", "4|null|7");
+        assertThat(sumOfChanges()).containsExactly("52");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"STREAMING", "BATCH"})
+    void aStatementMergesIntoThePlainTable(RuntimeExecutionMode mode) throws Exception {
+        Session session = withPlainTable(flink.session(mode));
+
+        session.watch(MergeInto.execute(session.tables(), MERGE)).awaitEnd();
+
+        assertThat(rows()).containsExactlyInAnyOrder("1|Ada|15", "3|Cy|30", "4|null|7");
+    }
+
+    /** The job fails before its first checkpoint and again between two, and is then rescaled. */
+    @Test
+    void eachEventCountsOnceThroughFailuresAndRescaling() throws Exception {
+        String reads = "'merge.preload' = 'auto'";
+        kafka.send("events", Totals.json(1, null, 1));
+        Job job = start(1, reads, "");
+        job.eventually(() -> assertThat(job.metric(EVENTS)).isPositive());
+        failOnce(job, 1);
+        awaitRows(job, "1|Ada|11", "2|Bo|20", "3|Cy|30");
+
+        send(job, 2, 2);
+        failOnce(job, 2);
+        awaitRows(job, "1|Ada|11", "2|Bo|22", "3|Cy|30");
+        String savepoint = job.stop(folder.resolve("savepoints"));
+
+        kafka.send("events", Totals.json(1, null, 4), Totals.json(3, null, 3));
+        awaitRows(
+                start(2, hasLookups() ? LOOKUP : reads, savepoint),
+                "1|Ada|15",
+                "2|Bo|22",
+                "3|Cy|33");
+    }
+
+    @Test
+    void lookupsStayExactThroughExpiryAndFailures() throws Exception {
+        assumeThat(hasLookups()).isTrue();
+        kafka.send("events", Totals.json(1, null, 1));
+        Job job = start(2, LOOKUP + ", 'merge.state-ttl' = '1 ms'", "");
+        awaitRows(job, "1|Ada|11", "2|Bo|20", "3|Cy|30");
+
+        send(job, 2, 2);
+        failOnce(job, 1);
+        kafka.send("events", Totals.json(1, null, 4), Totals.json(2, null, 1));
+
+        awaitRows(job, "1|Ada|15", "2|Bo|23", "3|Cy|30");
+    }
+
+    private String mergeTable(String option) {
+        return """
+                CREATE TABLE totals (
+                  id BIGINT PRIMARY KEY NOT ENFORCED, name STRING, total BIGINT, gone BOOLEAN
+                ) WITH ('connector' = 'merge', 'merge.columns.total' = 'INCREMENT',
+                  'merge.delete-column' = 'gone', %s, %s)"""
+                .formatted(option, options("target."));
+    }
+
+    private Job start(int parallelism, String option, String savepoint) throws Exception {
+        Session session =
+                flink.streaming()
+                        .withManualCheckpoints()
+                        .set("restart-strategy.fixed-delay.attempts", "2")
+                        .set("parallelism.default", String.valueOf(parallelism))
+                        .run(Totals.events(kafka.eventOptions("events")), mergeTable(option));
+        if (!savepoint.isEmpty()) {
+            session.set("execution.state-recovery.path", savepoint);
+        }
+        session.tables().createTemporarySystemFunction("fail_once", FailOnce.class);
+        return session.start(
+                "INSERT INTO totals (id, name, total) SELECT id, fail_once(name), total FROM events");
+    }
+
+    /** Returns when the merge has the event. */
+    private void send(Job job, long id, long total) throws Exception {
+        long before = job.metric(EVENTS);
+        kafka.send("events", Totals.json(id, null, total));
+        job.eventually(() -> assertThat(job.metric(EVENTS)).isGreaterThan(before));
+    }
+
+    private void failOnce(Job job, int restarts) throws Exception {
+        kafka.send("events", Totals.json(3, kafka.topic("fail-" + restarts), 0));
+        job.eventually(() -> assertThat(job.metric("numRestarts")).isEqualTo(restarts));
+    }
+
+    private void awaitRows(Job job, String... expected) {
+        job.eventually(
+                () -> {
+                    job.checkpoint();
+                    job.checkpoint();
+                    assertThat(rows()).containsExactlyInAnyOrder(expected);
+                });
+    }
+
+    /** Gives NULL, but fails the first time that it meets a name. */
+    public static final class FailOnce extends ScalarFunction {
+
+        private static final long serialVersionUID = 1L;
+        private static final Set<String> FAILED = ConcurrentHashMap.newKeySet();
+
+        public @Nullable String eval(@Nullable String name) {
+            if (name != null && FAILED.add(name)) {
+                throw new IllegalStateException("The job fails as the test asked.");
+            }
+            return null;
+        }
+    }
+}
