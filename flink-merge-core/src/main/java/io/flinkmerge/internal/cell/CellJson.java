@@ -72,11 +72,17 @@ public final class CellJson {
                                     LocalTime.MIDNIGHT.plus(Duration.ofMillis(value.asLong()))));
             case TIMESTAMP_WITHOUT_TIME_ZONE -> json.writeString(timestamp(value));
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> json.writeString(timestamp(value) + "Z");
-            case VARIANT -> json.writeRawValue(Variants.toJson(value));
+
             case ARRAY -> writeArray((ArrayType) type, value, json);
             case MAP, MULTISET -> writeMap(type, value, json);
             case ROW -> writeRow((RowType) type, value, json);
-            default -> json.writeBinary(value.bytes(), value.offset(), value.length());
+            default -> {
+                if (Variants.is(type)) {
+                    json.writeRawValue(Variants.toJson(value));
+                } else {
+                    json.writeBinary(value.bytes(), value.offset(), value.length());
+                }
+            }
         }
     }
 

@@ -9,7 +9,6 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.types.variant.Variant;
 
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,7 @@ import java.util.stream.IntStream;
 import static java.util.stream.Collectors.joining;
 
 /** A row of cells as {@link RowData}. It decodes a field when it is read, and no sooner. */
-public final class CellRowData implements RowData {
+public final class CellRowData extends DecodingRowData {
 
     /** Which cell each field reads, and how. */
     public static final class Shape {
@@ -144,18 +143,14 @@ public final class CellRowData implements RowData {
     }
 
     @Override
-    public Variant getVariant(int pos) {
-        return (Variant) decode(pos);
-    }
-
-    @Override
     public String toString() {
         return IntStream.range(0, getArity())
                 .mapToObj(pos -> isNullAt(pos) ? "null" : decode(pos).toString())
                 .collect(joining(",", kind.shortString() + "(", ")"));
     }
 
-    private Object decode(int pos) {
+    @Override
+    Object decode(int pos) {
         return shape.codecs[pos].read(cell(pos));
     }
 

@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Function;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.flink.util.Preconditions.checkArgument;
 
 /**
  * The cells of values that have no children.
@@ -50,8 +51,10 @@ final class ScalarCodecs {
             case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
                     timestamp(LogicalTypeChecks.getPrecision(type));
             case RAW -> raw((RawType<?>) type);
-            case VARIANT -> Variants.codec();
-            default -> throw new IllegalArgumentException("Not a stored scalar type: " + type);
+            default -> {
+                checkArgument(Variants.is(type), "Not a stored scalar type: %s", type);
+                yield Variants.codec();
+            }
         };
     }
 

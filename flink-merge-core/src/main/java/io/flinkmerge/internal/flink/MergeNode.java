@@ -30,7 +30,9 @@ public final class MergeNode<T> {
         this.factory = new MergeOperatorFactory<>(drivers);
         this.merge =
                 new KeyedMultipleInputTransformation<>(
-                        name, factory, type, env.getParallelism(), false, keyType);
+                        name, factory, type, env.getParallelism(), keyType);
+        // As a default, which a batch scheduler may replace.
+        merge.setParallelism(env.getParallelism(), false);
         this.output = new MultipleConnectedStreams(env).transform(merge);
         env.addOperator(merge);
     }

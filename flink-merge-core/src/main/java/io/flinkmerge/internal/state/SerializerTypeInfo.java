@@ -5,6 +5,7 @@ import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
 
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -35,6 +36,12 @@ public final class SerializerTypeInfo<T> extends TypeInformation<T> {
 
     @Override
     public TypeSerializer<T> createSerializer(SerializerConfig config) {
+        return serializer;
+    }
+
+    /** Overrides an abstract method of Flink 1.20, which later releases have dropped. */
+    @SuppressWarnings("MissingOverride")
+    public TypeSerializer<T> createSerializer(ExecutionConfig config) {
         return serializer;
     }
 

@@ -70,7 +70,8 @@ public final class ExternalValues {
 
         @Override
         public LogicalType createLogicalType(String typeString) {
-            return LogicalTypeParser.parse(typeString, getClassLoader());
+            return LogicalTypeParser.parse(
+                    typeString, Thread.currentThread().getContextClassLoader());
         }
 
         @Override

@@ -58,11 +58,20 @@ public final class StoredTypes {
                     TIME_WITHOUT_TIME_ZONE,
                     INTERVAL_YEAR_MONTH,
                     INTERVAL_DAY_TIME,
-                    RAW,
-                    VARIANT ->
+                    RAW ->
                     type.copy(true);
-            default -> throw new IllegalArgumentException(type.asSummaryString());
+            default -> {
+                if (!isVariant(type)) {
+                    throw new IllegalArgumentException(type.asSummaryString());
+                }
+                yield type.copy(true);
+            }
         };
+    }
+
+    /** Goes by name, since Flink 1.20 lacks the constant. */
+    public static boolean isVariant(LogicalType type) {
+        return type.getTypeRoot().name().equals("VARIANT");
     }
 
     /** Whether Flink's MAX, MIN and comparison operators take the type. */

@@ -1,11 +1,11 @@
 package io.flinkmerge.jdbc.internal.connector;
 
+import io.flinkmerge.internal.flink.ColumnListSink;
 import io.flinkmerge.internal.partial.PartialTarget;
 
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
-import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
 
 import java.util.Arrays;
 import java.util.BitSet;
@@ -14,8 +14,7 @@ import java.util.BitSet;
  * The table as a sink. A merge takes its {@link PartialTarget} and sends it no rows. An INSERT
  * without a merge sends it rows, of which it writes the columns that the INSERT lists.
  */
-final class JdbcTableSink
-        implements DynamicTableSink, SupportsTargetColumnWriting, PartialTarget.Provider {
+final class JdbcTableSink implements ColumnListSink, PartialTarget.Provider {
 
     private final JdbcTarget target;
 
@@ -47,6 +46,7 @@ final class JdbcTableSink
 
     @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        applyColumnListOf(context);
         RowSink sink = new RowSink(target, columns);
         return SinkV2Provider.of(sink, target.parallelism().orElse(null));
     }

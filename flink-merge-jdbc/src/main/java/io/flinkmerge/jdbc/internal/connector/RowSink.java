@@ -1,5 +1,6 @@
 package io.flinkmerge.jdbc.internal.connector;
 
+import io.flinkmerge.internal.flink.PortableSink;
 import io.flinkmerge.internal.partial.PartialWriter;
 import io.flinkmerge.internal.partial.PartialWriter.Refusal;
 import io.flinkmerge.internal.partial.RowWrite;
@@ -7,7 +8,6 @@ import io.flinkmerge.internal.partial.RowWrite.Kind;
 
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.table.data.RowData;
@@ -25,7 +25,7 @@ import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 /** Writes rows that come from no merge. There are no rejects then, so a refusal fails the job. */
-final class RowSink implements Sink<RowData> {
+final class RowSink implements PortableSink<RowData> {
 
     private static final long serialVersionUID = 1L;
 

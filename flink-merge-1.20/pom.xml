@@ -1,0 +1,108 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.flinkmerge</groupId>
+    <artifactId>flink-merge-parent</artifactId>
+    <version>0.2.0</version>
+  </parent>
+
+  <artifactId>flink-merge-parent-1.20</artifactId>
+  <packaging>pom</packaging>
+  <description>
+    Builds the library for Flink 1.20. Each module compiles the sources of its namesake for Flink 2,
+    except those for which it has a file of its own.
+  </description>
+
+  <modules>
+    <module>core</module>
+    <module>format</module>
+    <module>jdbc</module>
+  </modules>
+
+  <properties>
+    <flink-1.20.version>1.20.3</flink-1.20.version>
+    <shared.module>${project.basedir}</shared.module>
+    <shared.sources>${project.build.directory}/generated-sources/shared</shared.sources>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-streaming-java</artifactId>
+      <version>${flink-1.20.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+      <version>${flink-1.20.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-runtime</artifactId>
+      <version>${flink-1.20.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>${shared.module}/src/main/resources</directory>
+      </resource>
+    </resources>
+
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <id>copy-shared-sources</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <delete dir="${shared.sources}"/>
+                <copy todir="${shared.sources}" encoding="UTF-8" preservelastmodified="true">
+                  <fileset dir="${shared.module}/src" includes="*/java/**" erroronmissingdir="false">
+                    <present present="srconly" targetdir="${project.basedir}/src"/>
+                  </fileset>
+                  <!-- Flink 2.0 moved its old sources and sinks, unchanged, to packages named legacy. -->
+                  <filterchain>
+                    <replaceregex pattern="^(import org\.apache\.flink\b.*)\.legacy\." replace="\1."/>
+                  </filterchain>
+                </copy>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <id>add-shared-sources</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>${shared.sources}/main/java</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
