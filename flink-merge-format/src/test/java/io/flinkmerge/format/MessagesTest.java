@@ -8,6 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +17,8 @@ import java.util.Random;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -152,7 +155,7 @@ class MessagesTest {
             {`id`: NaN}             | Invalid JSON: Non-standard token 'NaN'. Message
             {`id`: 1]               | Invalid JSON: Unexpected close marker ']': expected '}'. Message
             {`id`: 1} {`id`: 2}     | More follows the first JSON value
-            [{`id`: 1}]             | [...] is not a JSON object
+            [{`id`: 1}]             | [...] is not a JSON object. Send one in each message
             null                    | null is not a JSON object
             {`name`: `A`, `id`: []} | Column 'id': [...] is not a number
             """)
@@ -179,9 +182,11 @@ class MessagesTest {
     void otherEncodingsAreNamed() throws Exception {
         Format format = Format.of(PEOPLE);
 
-        assertThat(format.read("{\"id\": 1}".getBytes(UTF_16)))
-                .contains("UTF-16")
-                .doesNotContain("\0");
+        for (Charset charset : List.of(UTF_16, UTF_16BE, UTF_16LE)) {
+            assertThat(format.read("{\"id\": 1}".getBytes(charset)))
+                    .contains("UTF-16")
+                    .doesNotContain("\0");
+        }
         assertThat(format.read("{\"name\": \"Zoë M\"}".getBytes(ISO_8859_1)))
                 .contains("Invalid UTF-8");
     }

@@ -78,7 +78,7 @@ final class DebeziumPayload {
         if (input.token() == JsonToken.VALUE_NULL) {
             return Optional.empty();
         }
-        input.expect(JsonToken.START_OBJECT, "a JSON object");
+        input.expect(JsonToken.START_OBJECT, EnvelopeReader.ONE_OBJECT);
         Values values = payload.read(input, afterSlot + 1);
         boolean delete = isDelete(values);
         Values rowValues = delete ? oldRow(values) : newRow(values);

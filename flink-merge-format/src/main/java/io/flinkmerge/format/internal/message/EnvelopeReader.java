@@ -12,6 +12,9 @@ import java.util.Optional;
 /** Finds the columns' values in a message, by their positions in the row. A tombstone has none. */
 interface EnvelopeReader extends JsonInput.Reader<Optional<Values>> {
 
+    /** What every message must be, as an error puts it. */
+    String ONE_OBJECT = "a JSON object. Send one in each message, or on each line of a file";
+
     /** The reader of messages that are the row itself. */
     static EnvelopeReader none(FormatSpec spec) {
         PathTree tree = new PathTree();
@@ -20,7 +23,7 @@ interface EnvelopeReader extends JsonInput.Reader<Optional<Values>> {
         }
         int width = spec.rowType().getFieldCount();
         return input -> {
-            input.expect(JsonToken.START_OBJECT, "a JSON object");
+            input.expect(JsonToken.START_OBJECT, ONE_OBJECT);
             return Optional.of(tree.read(input, width));
         };
     }

@@ -69,8 +69,9 @@ public final class MessageParser {
     }
 
     private static String explain(JsonProcessingException e, JsonSpan message) {
-        byte first = message.toBuffer().get();
-        if (first == (byte) 0xFF || first == (byte) 0xFE) {
+        // Only a file's first line has the byte order mark, but each has a brace of two bytes.
+        String start = message.excerpt(4);
+        if (start.contains("{\0") || start.contains("\0{")) {
             return "The text is in UTF-16. Save it as UTF-8";
         }
         if (e instanceof JsonEOFException
