@@ -26,6 +26,7 @@ class MessagesITCase {
     @RegisterExtension final Flink flink = new Flink();
     @RegisterExtension final Kafka kafka = new Kafka();
     @RegisterExtension final Postgres postgres = new Postgres();
+    @RegisterExtension final Log log = new Log();
 
     @TempDir Path folder;
 
@@ -43,31 +44,69 @@ class MessagesITCase {
     void absentKeepsNullClearsAndRejectsSayWhereTheyCameFrom() throws Exception {
         kafka.send(
                 "events",
-                "{\"id\":1,\"phone\":null}",
+                "{\"id\":1,\"phone\":null,\"ts\":20}",
                 "\0\0\0\0\7Avro",
-                "{\"name\":\"no id\"}",
+                "{\"name\":\"no id\",\"ts\":20}",
                 null,
-                "{\"id\":\"4\",\"name\":\"Di\"}");
+                "{\"id\":\"4\",\"name\":\"Di\",\"ts\":20}",
+                "{\"id\":1,\"phone\":\"old\",\"ts\":10}");
+        postgres.execute("ALTER TABLE people ADD ts bigint");
 
         flink.streaming()
                 .run(
-                        "CREATE TABLE events (id BIGINT, name STRING, phone STRING, tier STRING, sent ARRAY<STRING>, problem STRING,"
-                                + " `offset` BIGINT METADATA VIRTUAL) WITH ("
-                                + topic("events")
-                                + ", 'format' = 'merge-json', 'merge-json.supplied-column' = 'sent', 'merge-json.error-column' = 'problem')",
-                        "CREATE TABLE people (`offset` BIGINT) WITH ("
-                                + merge()
-                                + ", 'merge.supplied-column' = 'sent', 'merge.nulls' = 'clear', 'merge.error-column' = 'problem',"
-                                + " 'merge.event-columns' = 'offset') LIKE events (EXCLUDING ALL)",
+                        """
+                        CREATE TABLE events (
+                          id BIGINT, name STRING, phone STRING, tier STRING, ts BIGINT, sent ARRAY<STRING>, problem STRING,
+                          topic STRING METADATA VIRTUAL, `partition` INT METADATA VIRTUAL, `offset` BIGINT METADATA VIRTUAL
+                        ) WITH (
+                          %s, 'format' = 'merge-json', 'merge-json.supplied-column' = 'sent', 'merge-json.error-column' = 'problem')
+                        """
+                                .formatted(topic("events")),
+                        """
+                        CREATE TABLE people (topic STRING, `partition` INT, `offset` BIGINT) WITH (
+                          %s, 'merge.supplied-column' = 'sent', 'merge.nulls' = 'clear', 'merge.error-column' = 'problem',
+                          'merge.comparison-columns' = 'ts', 'merge.event-columns' = 'topic, partition, offset'
+                        ) LIKE events (EXCLUDING ALL)
+                        """
+                                .formatted(merge()),
                         "INSERT INTO people SELECT * FROM events");
 
         assertThat(people())
                 .containsExactly(
                         "1|Ada|null|gold", "2|Bo|556|gold", "3|Cy|557|gold", "4|Di|null|null");
+        String origin = kafka.topic("events") + "|0|";
         assertThat(
                         postgres.rows(
-                                "SELECT reason, event::json->'offset', detail LIKE '%Avro' FROM rejects"))
-                .containsExactlyInAnyOrder("MALFORMED|1|t", "NULL_KEY|2|f");
+                                "SELECT reason, event::json->>'topic', event::json->'partition', event::json->'offset', detail"
+                                        + " FROM rejects ORDER BY reason"))
+                .satisfiesExactly(
+                        row ->
+                                assertThat(row)
+                                        .startsWith("MALFORMED|" + origin + 1)
+                                        .endsWith("Avro"),
+                        row -> assertThat(row).startsWith("NULL_KEY|" + origin + 2),
+                        row ->
+                                assertThat(row)
+                                        .startsWith("STALE|" + origin + 5)
+                                        .endsWith("stored (ts = 20), event (ts = 10)"));
+    }
+
+    @Test
+    void aPrimaryKeyClauseThatWouldDefeatTheFormatsColumnsIsWarnedOf() throws Exception {
+        Session session =
+                flink.streaming()
+                        .run(
+                                "CREATE TABLE events (id INT, name STRING, merge_error STRING) WITH ('connector' = 'datagen')",
+                                "CREATE TABLE by_option WITH ('connector' = 'merge', 'target.connector' = 'print', 'merge.primary-key' = 'id') LIKE events (EXCLUDING ALL)",
+                                "CREATE TABLE by_clause (id INT PRIMARY KEY NOT ENFORCED, name STRING, merge_error STRING) WITH ('connector' = 'merge', 'target.connector' = 'print')");
+
+        session.explain("INSERT INTO by_option SELECT * FROM events");
+        assertThat(log.text()).doesNotContain("PRIMARY KEY");
+        session.explain("INSERT INTO by_clause SELECT * FROM events");
+        assertThat(log.text()).contains("Column 'merge_error' is stored as a value");
+        session.explain(
+                "INSERT INTO by_clause /*+ OPTIONS('merge.error-column' = 'merge_error') */ SELECT * FROM events");
+        assertThat(log.text()).contains("An unreadable message has no value for 'id'");
     }
 
     @Test
@@ -111,6 +150,36 @@ class MessagesITCase {
                 .containsExactly("1|null|null|gold", "2|null|556|gold", "3|Cy|557|null");
     }
 
+    @Test
+    void theLogPositionKeepsRepeatedChangesFromTakingARowBack() throws Exception {
+        postgres.execute("ALTER TABLE people ADD lsn bigint");
+        String renamed = "{'op': 'u', 'after': {'id': 1, 'name': 'Old'}, 'source': {'lsn': 10}}";
+        Path changes =
+                file(renamed, "{'op': 'd', 'before': {'id': 1}, 'source': {'lsn': 20}}", renamed);
+
+        flink.streaming()
+                .run(
+                        """
+                        CREATE TABLE names (
+                          id BIGINT, name STRING, lsn BIGINT, merge_supplied ARRAY<STRING>, merge_delete BOOLEAN
+                        ) WITH (
+                          'connector' = 'filesystem', 'path' = '%s', 'format' = 'merge-json',
+                          'merge-json.envelope' = 'debezium', 'merge-json.columns.lsn.path' = '$.source.lsn')
+                        """
+                                .formatted(changes.toUri()),
+                        """
+                        CREATE TABLE people (tier STRING) WITH (
+                          %s, 'merge.families.contact.columns' = 'name', 'merge.families.contact.comparison-columns' = 'lsn',
+                          'merge.on-delete' = 'clear-families'
+                        ) LIKE names (EXCLUDING ALL)
+                        """
+                                .formatted(merge()),
+                        "INSERT INTO people (id, name, lsn, merge_supplied, merge_delete) SELECT * FROM names");
+
+        assertThat(people()).contains("1|null|555|gold");
+        assertThat(postgres.rows("SELECT reason FROM rejects")).containsExactly("STALE");
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"STREAMING", "BATCH"})
     void aFileIsMergedOnRead(RuntimeExecutionMode mode) throws Exception {
@@ -127,13 +196,13 @@ class MessagesITCase {
                         .set("table.local-time-zone", "Asia/Tokyo")
                         .run(
                                 """
-                        CREATE TABLE people (
-                          id BIGINT, name STRING, phone STRING, ts TIMESTAMP_LTZ(3),
+                                CREATE TABLE people (
+                                  id BIGINT, name STRING, phone STRING, ts TIMESTAMP_LTZ(3),
                                   merge_supplied ARRAY<STRING>, merge_error STRING, WATERMARK FOR ts AS ts
                                 ) WITH (
-                          'connector' = 'merge', 'merge.primary-key' = 'id', 'merge.comparison-columns' = 'ts',
-                          'source.connector' = 'filesystem', 'source.path' = '%s', 'source.format' = 'merge-json', %s)
-                        """
+                                  'connector' = 'merge', 'merge.primary-key' = 'id', 'merge.comparison-columns' = 'ts',
+                                  'source.connector' = 'filesystem', 'source.path' = '%s', 'source.format' = 'merge-json', %s)
+                                """
                                         .formatted(
                                                 file.toUri(),
                                                 postgres.options("rejects.", "rejects")));

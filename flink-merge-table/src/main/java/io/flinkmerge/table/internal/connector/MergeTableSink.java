@@ -79,6 +79,7 @@ public final class MergeTableSink
     @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
         target.rules().checkInsertedColumns(insertedColumns());
+        MessageColumns.checkInsert(table.spec(), insertedColumns());
         if (columnList != null) {
             target.rules().checkColumnList(insertedColumns());
         }

@@ -30,14 +30,6 @@ import java.util.stream.Stream;
 /** Tells a builder what a table's schema and options say. The builder does the checking. */
 final class SpecOptions {
 
-    /**
-     * Columns with these names have their role without an option, as the format gives them theirs.
-     */
-    private static final String SUPPLIED = "merge_supplied";
-
-    private static final String ERROR = "merge_error";
-    private static final String DELETE = "merge_delete";
-
     private SpecOptions() {}
 
     static CheckedSpec read(DynamicTableFactory.Context context) {
@@ -65,7 +57,7 @@ final class SpecOptions {
     static MergeSpecBuilder read(
             DataType rowType, String[] key, TableOptions options, ClassLoader classLoader) {
         MergeSpecBuilder spec = MergeSpec.builder(rowType).primaryKey(key);
-        readColumnsByName(DataType.getFieldNames(rowType), options, spec);
+        MessageColumns.readByName(DataType.getFieldNames(rowType), options, spec);
         readStrategies(options, spec, classLoader);
         readSupply(options, spec);
         readOrder(options, spec);
@@ -108,27 +100,6 @@ final class SpecOptions {
                 .flatMap(key -> Stream.concat(key.stream(), table.getPartitionKeys().stream()))
                 .distinct()
                 .toArray(String[]::new);
-    }
-
-    /**
-     * A table that states neither option may predate these names, and hold ordinary columns by
-     * them.
-     */
-    private static void readColumnsByName(
-            List<String> columns, TableOptions options, MergeSpecBuilder spec) {
-        if (options.text(MergeOptions.PRIMARY_KEY).isEmpty()
-                && options.text(MergeOptions.NULLS).isEmpty()) {
-            return;
-        }
-        if (columns.contains(SUPPLIED) && options.text(MergeOptions.SUPPLIED_COLUMN).isEmpty()) {
-            spec.suppliedColumn(SUPPLIED).nulls(NullMode.CLEAR);
-        }
-        if (columns.contains(ERROR)) {
-            spec.errorColumn(ERROR);
-        }
-        if (columns.contains(DELETE)) {
-            spec.deleteColumn(DELETE);
-        }
     }
 
     private static void readStrategies(
