@@ -62,13 +62,13 @@ class ChangesITCase {
             List.of(
                     Case.of(
                             FORCE,
-                            "SELECT o.id, o.v, c.v FROM orders o JOIN customers c ON o.parent = c.id"),
+                            "SELECT o.id, o.v, c.v AS w FROM orders o JOIN customers c ON o.parent = c.id"),
                     Case.of(
                             CLEAR,
-                            "SELECT o.id, o.v, c.v FROM orders o LEFT JOIN customers c ON o.parent = c.id"),
+                            "SELECT o.id, o.v, c.v AS w FROM orders o LEFT JOIN customers c ON o.parent = c.id"),
                     Case.of(
                             CLEAR,
-                            "SELECT COALESCE(o.id, c.id), o.v, c.v FROM orders o FULL JOIN customers c ON o.id = c.id"),
+                            "SELECT COALESCE(o.id, c.id), o.v, c.v AS w FROM orders o FULL JOIN customers c ON o.id = c.id"),
                     Case.of(FORCE, "SELECT id, parent, v FROM orders WHERE v > 1"),
                     Case.of(
                             CLEAR,
