@@ -126,6 +126,11 @@ public final class Fold {
         return changes.hasOpenRetraction(stored);
     }
 
+    /** Whether the row remembers rows of an updating input, which a target cannot give back. */
+    public boolean tracksInputRows(byte @Nullable [] stored) {
+        return changes.concern(stored);
+    }
+
     /** Applies the NOT MATCHED BY SOURCE clauses to a row that no event matched. */
     public FoldResult applyWithoutEvent(Key key, byte[] stored) {
         Problems problems = problemsOf(key);
