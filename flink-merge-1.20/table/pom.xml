@@ -15,6 +15,7 @@
 
   <properties>
     <shared.module>${maven.multiModuleProjectDirectory}/flink-merge-table</shared.module>
+    <shared.tests>**/TestTableFactory.java,**/*ConformanceITCase.java,**/ChangesITCase.java,**/FailureITCase.java</shared.tests>
   </properties>
 
   <dependencies>

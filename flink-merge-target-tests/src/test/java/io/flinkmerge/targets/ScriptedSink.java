@@ -1,8 +1,9 @@
 package io.flinkmerge.targets;
 
+import io.flinkmerge.internal.flink.PortableSink;
+
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.io.OutputFormat;
-import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.configuration.Configuration;
@@ -40,7 +41,7 @@ enum ScriptedSink {
     }
 
     private record Writer(String store)
-            implements Sink<RowData>,
+            implements PortableSink<RowData>,
                     SinkWriter<RowData>,
                     SinkFunction<RowData>,
                     OutputFormat<RowData> {

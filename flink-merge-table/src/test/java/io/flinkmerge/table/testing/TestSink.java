@@ -1,7 +1,8 @@
 package io.flinkmerge.table.testing;
 
+import io.flinkmerge.internal.flink.PortableSink;
+
 import org.apache.flink.api.common.io.OutputFormat;
-import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.configuration.Configuration;
@@ -75,7 +76,7 @@ record TestSink(Map<String, String> options, DataType type, boolean hasKey)
     }
 
     private record Writer(String name, Set<RowKind> kinds, DataStructureConverter converter)
-            implements Sink<RowData>,
+            implements PortableSink<RowData>,
                     SinkWriter<RowData>,
                     SinkFunction<RowData>,
                     OutputFormat<RowData> {

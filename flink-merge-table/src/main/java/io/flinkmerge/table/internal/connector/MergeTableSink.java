@@ -1,8 +1,10 @@
 package io.flinkmerge.table.internal.connector;
 
+import io.flinkmerge.internal.flink.ColumnListSink;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.InputKind;
+import io.flinkmerge.table.internal.flink.Compatibility;
 
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -13,7 +15,6 @@ import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.DynamicTableSink.SinkRuntimeProvider;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
-import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory.Context;
 import org.apache.flink.types.RowKind;
@@ -25,14 +26,14 @@ import java.util.List;
 import java.util.Map;
 
 /** One INSERT into a merge table. */
-public final class MergeTableSink
-        implements DynamicTableSink, SupportsTargetColumnWriting, SupportsPartitioning {
+public final class MergeTableSink implements ColumnListSink, SupportsPartitioning {
 
     private final MergeTable table;
     private final Target target;
     private final UpsertMaterialize materialize;
     private @Nullable List<String> columnList;
     private InputKind input;
+    private boolean isUpdatingQuery;
 
     public MergeTableSink(MergeTable table, Target target, UpsertMaterialize materialize) {
         this.materialize = materialize;
@@ -65,23 +66,25 @@ public final class MergeTableSink
      */
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
-        if (requested.containsOnly(RowKind.INSERT)) {
+        isUpdatingQuery = !requested.containsOnly(RowKind.INSERT);
+        if (!isUpdatingQuery) {
             input = InputKind.EVENTS;
             return requested;
         }
-        target.rules().checkUpdatingInput(insertedColumns());
-        input =
-                target.rules()
-                        .updatingInput(insertedColumns(), materialize != UpsertMaterialize.NONE);
+        acceptUpdatingInput(getsColumnListEarly() ? insertedColumns() : List.of());
         return ChangelogMode.all();
     }
 
     @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        applyColumnListOf(context);
         target.rules().checkInsertedColumns(insertedColumns());
         MessageColumns.checkInsert(table.spec(), insertedColumns());
         if (columnList != null) {
             target.rules().checkColumnList(insertedColumns());
+        }
+        if (isUpdatingQuery && !getsColumnListEarly()) {
+            acceptUpdatingInput(insertedColumns());
         }
         if (input.isUpdating()) {
             target.rules().checkUpdatingColumnList(insertedColumns());
@@ -91,7 +94,8 @@ public final class MergeTableSink
             @Override
             public DataStreamSink<?> consumeDataStream(
                     ProviderContext ignored, DataStream<RowData> events) {
-                return SharedMerge.feed(table, target, events, reader);
+                return SharedMerge.feed(
+                        table, target, Compatibility.withoutMaterializer(events), reader);
             }
         };
     }
@@ -100,6 +104,7 @@ public final class MergeTableSink
     public DynamicTableSink copy() {
         MergeTableSink copy = new MergeTableSink(table, target, materialize);
         copy.input = input;
+        copy.isUpdatingQuery = isUpdatingQuery;
         copy.columnList = columnList;
         return copy;
     }
@@ -107,6 +112,11 @@ public final class MergeTableSink
     @Override
     public String asSummaryString() {
         return "Merge";
+    }
+
+    private void acceptUpdatingInput(List<Column> supplied) {
+        target.rules().checkUpdatingInput(supplied);
+        input = target.rules().updatingInput(supplied, materialize != UpsertMaterialize.NONE);
     }
 
     private List<Column> insertedColumns() {

@@ -1,6 +1,6 @@
 package io.flinkmerge.table.internal.delegate;
 
-import io.flinkmerge.table.internal.flink.CatalogTables;
+import io.flinkmerge.table.internal.flink.Compatibility;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
@@ -64,7 +64,7 @@ record TableContext(
                                                 ? c.copy(c.getDataType().notNull())
                                                 : c)
                         .toList();
-        ResolvedSchema changed = CatalogTables.schema(columns, schema.getPrimaryKey().orElse(null));
+        ResolvedSchema changed = Compatibility.schema(columns, schema.getPrimaryKey().orElse(null));
         return columns.equals(schema.getColumns())
                 ? this
                 : with(new ResolvedCatalogTable(table.getOrigin(), changed));

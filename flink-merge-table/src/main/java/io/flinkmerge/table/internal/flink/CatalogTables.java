@@ -10,13 +10,11 @@ import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Builds the catalog's objects, whose constructors differ between Flink's releases. */
+/** Builds a table as the catalog would hand it to a connector. */
 public final class CatalogTables {
 
     private CatalogTables() {}
@@ -35,7 +33,7 @@ public final class CatalogTables {
         }
         UniqueConstraint primaryKey =
                 key.isEmpty() ? null : UniqueConstraint.primaryKey("primary_key", key);
-        ResolvedSchema schema = schema(columns, primaryKey);
+        ResolvedSchema schema = Compatibility.schema(columns, primaryKey);
         CatalogTable table =
                 CatalogTable.newBuilder()
                         .schema(Schema.newBuilder().fromResolvedSchema(schema).build())
@@ -43,10 +41,5 @@ public final class CatalogTables {
                         .options(options)
                         .build();
         return new ResolvedCatalogTable(table, schema);
-    }
-
-    public static ResolvedSchema schema(
-            List<Column> columns, @Nullable UniqueConstraint primaryKey) {
-        return new ResolvedSchema(columns, List.of(), primaryKey, List.of());
     }
 }

@@ -1,5 +1,6 @@
 package io.flinkmerge.table.internal.flink;
 
+import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -17,6 +18,7 @@ import org.apache.flink.table.runtime.connector.source.LookupRuntimeProviderCont
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
+import java.util.Optional;
 
 /** The calls that differ between Flink's lines. The build for Flink 1.20 replaces this class. */
 public final class Compatibility {
@@ -45,6 +47,10 @@ public final class Compatibility {
         if (function instanceof LineageVertexProvider lineage) {
             sink.setLineageVertex(lineage.getLineageVertex());
         }
+    }
+
+    static Optional<String> uidOf(OperatorState saved) {
+        return saved.getOperatorUid();
     }
 
     /** The id under which a savepoint holds the operator with this uid. */

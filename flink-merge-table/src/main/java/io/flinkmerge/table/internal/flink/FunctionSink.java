@@ -5,7 +5,6 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.legacy.SinkFunction;
-import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.streaming.api.operators.StreamSink;
 import org.apache.flink.streaming.api.transformations.LegacySinkTransformation;
 import org.apache.flink.table.data.RowData;
@@ -33,9 +32,7 @@ final class FunctionSink extends DataStreamSink<RowData> {
                         new Operator(env.clean(function)),
                         env.getParallelism(),
                         false);
-        if (function instanceof LineageVertexProvider lineage) {
-            sink.setLineageVertex(lineage.getLineageVertex());
-        }
+        Compatibility.addLineage(function, sink);
         env.addOperator(sink);
         return new FunctionSink(sink);
     }

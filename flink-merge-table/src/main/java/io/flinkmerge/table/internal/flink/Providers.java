@@ -29,7 +29,6 @@ import org.apache.flink.table.connector.source.ScanTableSource.ScanRuntimeProvid
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.connector.sink.SinkRuntimeProviderContext;
-import org.apache.flink.table.runtime.connector.source.LookupRuntimeProviderContext;
 import org.apache.flink.table.runtime.connector.source.ScanRuntimeProviderContext;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
@@ -46,7 +45,7 @@ public final class Providers {
     }
 
     public static LookupRuntimeProvider ofLookup(LookupTableSource source, int[][] keys) {
-        return source.getLookupRuntimeProvider(new LookupRuntimeProviderContext(keys, false));
+        return source.getLookupRuntimeProvider(Compatibility.lookupContext(keys));
     }
 
     public static SinkRuntimeProvider ofSink(DynamicTableSink sink, boolean bounded) {
@@ -103,7 +102,7 @@ public final class Providers {
     public static DataStreamSink<?> write(SinkRuntimeProvider provider, DataStream<RowData> rows) {
         if (provider instanceof SinkV2Provider sinks) {
             DataStreamSink<?> end = rows.sinkTo(sinks.createSink());
-            sinks.getAdditionalMetricVariables().forEach(end::addMetricVariable);
+            Compatibility.addMetricVariables(sinks, end);
             return end;
         } else if (provider instanceof SinkFunctionProvider functions) {
             return FunctionSink.add(rows, functions.createSinkFunction());

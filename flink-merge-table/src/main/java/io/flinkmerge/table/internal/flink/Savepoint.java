@@ -10,7 +10,6 @@ import org.apache.flink.runtime.state.CompletedCheckpointStorageLocation;
 import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAccess;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import org.apache.flink.streaming.api.graph.StreamGraphHasherV2;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
 
@@ -79,7 +78,9 @@ public final class Savepoint {
                 && operators.stream()
                         .anyMatch(
                                 operator ->
-                                        operator.getOperatorUid().orElse("").startsWith(prefix));
+                                        Compatibility.uidOf(operator)
+                                                .orElse("")
+                                                .startsWith(prefix));
     }
 
     /**
@@ -99,7 +100,7 @@ public final class Savepoint {
     }
 
     private Optional<OperatorState> find(String uid) {
-        OperatorID id = new OperatorID(StreamGraphHasherV2.generateUserSpecifiedHash(uid));
+        OperatorID id = Compatibility.operatorId(uid);
         return operators == null
                 ? Optional.empty()
                 : operators.stream()

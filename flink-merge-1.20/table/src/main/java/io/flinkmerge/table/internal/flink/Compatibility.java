@@ -1,6 +1,7 @@
 package io.flinkmerge.table.internal.flink;
 
 import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -22,6 +23,7 @@ import org.apache.flink.table.runtime.operators.sink.StreamRecordTimestampInsert
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
+import java.util.Optional;
 
 /** The calls that differ between Flink's lines, as Flink 1.20 takes them. */
 public final class Compatibility {
@@ -63,6 +65,10 @@ public final class Compatibility {
 
     static void addLineage(Object function, LegacySinkTransformation<?> sink) {
         // A transformation holds none.
+    }
+
+    static Optional<String> uidOf(OperatorState saved) {
+        return Optional.empty();
     }
 
     /** Flink hashes uids only within a graph, so this builds one of a single operator. */
