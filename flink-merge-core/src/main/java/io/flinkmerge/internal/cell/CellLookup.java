@@ -21,43 +21,43 @@ public final class CellLookup<V> {
 
     private final Map<Cell, V> entries = new TreeMap<>(Cell.BYTE_ORDER);
     private final long[] filter;
+    private final int shift;
 
     public CellLookup(int expectedSize) {
-        filter = new long[Integer.highestOneBit(expectedSize) * 2 + 16];
+        filter = new long[Math.max(16, Integer.highestOneBit(expectedSize) * 2)];
+        shift = Long.numberOfLeadingZeros((long) filter.length * Long.SIZE - 1);
     }
 
     public V computeIfAbsent(Cell key, Function<Cell, V> value) {
-        long hash = fingerprint(key.bytes(), key.offset(), key.length());
-        filter[word(hash)] |= bit(hash);
+        long bit = fingerprint(key.bytes(), key.offset(), key.length()) >>> shift;
+        filter[word(bit)] |= 1L << bit;
         return entries.computeIfAbsent(key, value);
     }
 
     public @Nullable V get(byte[] bytes, int offset, int length) {
-        long hash = fingerprint(bytes, offset, length);
-        return (filter[word(hash)] & bit(hash)) == 0
+        long bit = fingerprint(bytes, offset, length) >>> shift;
+        return (filter[word(bit)] & (1L << bit)) == 0
                 ? null
                 : entries.get(new Cell(bytes, offset, length));
     }
 
-    private int word(long hash) {
-        return (int) (((hash >>> Integer.SIZE) * filter.length) >>> Integer.SIZE);
-    }
-
-    private static long bit(long hash) {
-        return 1L << (hash >>> 26);
+    private static int word(long bit) {
+        return (int) (bit >>> 6);
     }
 
     /** Of a long value only the ends count, which tell most apart. */
     private static long fingerprint(byte[] bytes, int offset, int length) {
         long hash = length;
         if (length >= Long.BYTES) {
-            hash = (hash + (long) WORDS.get(bytes, offset)) * MIXER;
-            hash += (long) WORDS.get(bytes, offset + length - Long.BYTES);
+            hash +=
+                    (long) WORDS.get(bytes, offset)
+                            + Long.rotateLeft(
+                                    (long) WORDS.get(bytes, offset + length - Long.BYTES), 29);
         } else {
             for (int i = 0; i < length; i++) {
                 hash = (hash << Byte.SIZE) + bytes[offset + i];
             }
         }
-        return (hash ^ (hash >>> Integer.SIZE)) * MIXER;
+        return hash * MIXER;
     }
 }

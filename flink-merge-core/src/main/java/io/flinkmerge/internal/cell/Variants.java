@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -139,7 +140,7 @@ public final class Variants {
                     case DOUBLE -> spell(BinaryVariantUtil.getDouble(value, at));
                     default -> null;
                 };
-        String string = type == Variant.Type.STRING ? BinaryVariantUtil.getString(value, at) : null;
+        String string = type == Variant.Type.STRING ? string(value, at, size) : null;
         if (literal != null) {
             json.writeRawValue(literal);
         } else if (string != null && !string.startsWith(OPAQUE)) {
@@ -167,11 +168,26 @@ public final class Variants {
                     for (int i = 0; i < size; i++) {
                         int id = unsigned(value, ids + i * idSize, idSize);
                         int start = data + unsigned(value, offsets + i * offsetSize, offsetSize);
-                        fields.add(
-                                Map.entry(BinaryVariantUtil.getMetadataKey(metadata, id), start));
+                        fields.add(Map.entry(key(metadata, id), start));
                     }
                     return fields;
                 });
+    }
+
+    /** Flink's reader would decode strings and keys in the platform's charset. */
+    private static String string(byte[] value, int at, int size) {
+        boolean isShort =
+                (value[at] & BinaryVariantUtil.BASIC_TYPE_MASK) == BinaryVariantUtil.SHORT_STR;
+        int header = isShort ? 1 : 1 + Integer.BYTES;
+        return new String(value, at + header, size - header, UTF_8);
+    }
+
+    private static String key(byte[] metadata, int id) {
+        int width = ((metadata[0] >> 6) & 3) + 1;
+        int names = 1 + (unsigned(metadata, 1, width) + 2) * width;
+        int start = unsigned(metadata, 1 + (id + 1) * width, width);
+        int end = unsigned(metadata, 1 + (id + 2) * width, width);
+        return new String(metadata, names + start, end - start, UTF_8);
     }
 
     private static int[] elements(byte[] value, int at) {

@@ -14,10 +14,6 @@ final class Buffers {
         return suits(buffer.length, length) ? buffer : new byte[withHeadroom(length)];
     }
 
-    static int[] fit(int[] buffer, int length) {
-        return suits(buffer.length, length) ? buffer : new int[withHeadroom(length)];
-    }
-
     /** Returns the buffer if it has the length, and otherwise a longer copy. */
     static byte[] grow(byte[] buffer, int length) {
         return length <= buffer.length
@@ -25,7 +21,8 @@ final class Buffers {
                 : Arrays.copyOf(buffer, Math.max(length, length + length / 2));
     }
 
-    private static boolean suits(int capacity, int length) {
+    /** Hot paths ask first: storing even the same buffer in a field costs a G1 write barrier. */
+    static boolean suits(int capacity, int length) {
         return capacity >= length && (capacity <= RETAINED_LENGTH || capacity / 4 <= length);
     }
 

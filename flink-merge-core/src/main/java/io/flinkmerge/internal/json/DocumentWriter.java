@@ -28,7 +28,7 @@ public final class DocumentWriter {
      * @throws JsonException if the value is nested too deep
      */
     public DocumentWriter write(JsonValue value) throws JsonException {
-        bytes = Buffers.fit(bytes, value.end - value.start);
+        bytes = Buffers.fit(bytes, length);
         length = 0;
         depth = 0;
         arrayDepth = 0;
@@ -135,7 +135,9 @@ public final class DocumentWriter {
     }
 
     private void reserve(int more) {
-        bytes = Buffers.grow(bytes, Math.addExact(length, more));
+        if (more > bytes.length - length) {
+            bytes = Buffers.grow(bytes, Math.addExact(length, more));
+        }
     }
 
     private static void checkDepth(int levels) throws JsonException {

@@ -2,7 +2,6 @@ package io.flinkmerge.internal.json;
 
 import org.jspecify.annotations.Nullable;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 
@@ -32,7 +31,9 @@ public final class FieldFinder {
      * object has no fields.
      */
     public int read(byte[] source, int start) {
-        text = source;
+        if (text != source) {
+            text = source;
+        }
         Arrays.fill(starts, MISSING);
         if (source[start] != '{' || source[start + 1] == '}') {
             return JsonText.valueEnd(source, start);
@@ -41,16 +42,22 @@ public final class FieldFinder {
         do {
             int keyStart = position + 1;
             int stop = JsonText.nextQuoteOrBackslash(source, keyStart + 1);
-            int keyEnd = source[stop] == '"' ? stop + 1 : JsonText.stringEnd(source, keyStart);
-            position = JsonText.valueEnd(source, keyEnd + 1);
             if (source[stop] == '"') {
-                note(source, keyStart, keyEnd, keyEnd + 1, position);
+                position = JsonText.valueEnd(source, stop + 2);
+                note(source, keyStart, stop + 1, stop + 2, position);
             } else {
-                byte[] key = Arrays.copyOfRange(source, keyStart, keyEnd);
-                note(key, 0, KeyEscapes.normalise(key, 0, key.length), keyEnd + 1, position);
+                position = readEscapedMember(keyStart);
             }
         } while (source[position] == ',');
         return position + 1;
+    }
+
+    private int readEscapedMember(int keyStart) {
+        int keyEnd = JsonText.stringEnd(text, keyStart);
+        int valueEnd = JsonText.valueEnd(text, keyEnd + 1);
+        byte[] key = Arrays.copyOfRange(text, keyStart, keyEnd);
+        note(key, 0, KeyEscapes.normalise(key, 0, key.length), keyEnd + 1, valueEnd);
+        return valueEnd;
     }
 
     private void note(byte[] key, int keyStart, int keyEnd, int valueStart, int valueEnd) {
@@ -68,16 +75,24 @@ public final class FieldFinder {
         return starts[field] != MISSING && text[starts[field]] == 't';
     }
 
-    /** Bytes that are equal for equal values, such as 1 and 1.0; null if missing or null. */
-    public @Nullable ByteBuffer canonicalValue(int field) {
-        int start = starts[field];
-        if (start == MISSING || text[start] == 'n') {
-            return null;
-        }
-        int length = ends[field] - start;
-        return JsonScalar.isCanonical(text, start, ends[field])
-                ? ByteBuffer.wrap(text, start, length)
-                : ByteBuffer.wrap(
-                        JsonValue.trusted(text, start, length).canonical().getBytes(UTF_8));
+    /** Whether the field is there, and not null. */
+    public boolean hasValue(int field) {
+        return starts[field] != MISSING && text[starts[field]] != 'n';
+    }
+
+    /** Where the value of a field that has one starts. */
+    public int start(int field) {
+        return starts[field];
+    }
+
+    public int length(int field) {
+        return ends[field] - starts[field];
+    }
+
+    /** The one spelling of all equal values, such as 1 and 1.0; null if the text has it already. */
+    public byte @Nullable [] respelled(int field) {
+        return JsonScalar.isCanonical(text, start(field), ends[field])
+                ? null
+                : JsonValue.trusted(text, start(field), length(field)).canonical().getBytes(UTF_8);
     }
 }

@@ -7,14 +7,18 @@ final class IndexWriter {
     private int entries;
 
     void reset(int maxDocumentLength, int maxEntries) {
-        format = IndexFormat.of(maxDocumentLength);
-        bytes = Buffers.fit(bytes, format.bytes(maxEntries));
+        if (format != IndexFormat.of(maxDocumentLength)) {
+            format = IndexFormat.of(maxDocumentLength);
+        }
+        if (!Buffers.suits(bytes.length, format.bytes(maxEntries))) {
+            bytes = Buffers.fit(bytes, format.bytes(maxEntries));
+        }
         entries = 0;
     }
 
     void copy(StoredIndex source, int fromEntry, int toEntry) {
         if (source.format() == format) {
-            bytes = Buffers.grow(bytes, format.bytes(entries + toEntry - fromEntry));
+            makeRoom(toEntry - fromEntry);
             System.arraycopy(
                     source.bytes(),
                     source.offset() + format.bytes(fromEntry),
@@ -30,7 +34,7 @@ final class IndexWriter {
     }
 
     int reserve() {
-        bytes = Buffers.grow(bytes, format.bytes(entries + 1));
+        makeRoom(1);
         return entries++;
     }
 
@@ -57,5 +61,12 @@ final class IndexWriter {
 
     int length() {
         return format.bytes(entries);
+    }
+
+    private void makeRoom(int moreEntries) {
+        int needed = format.bytes(entries + moreEntries);
+        if (needed > bytes.length) {
+            bytes = Buffers.grow(bytes, needed);
+        }
     }
 }

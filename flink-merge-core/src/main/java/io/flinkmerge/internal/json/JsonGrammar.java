@@ -25,6 +25,7 @@ final class JsonGrammar {
     private final String subject;
     private byte[] text = {};
     private int length;
+    private boolean ascii;
 
     /** The subject is what messages call the text's value. */
     JsonGrammar(String subject) {
@@ -34,9 +35,12 @@ final class JsonGrammar {
     /** Copies a text, and returns where its value starts. */
     int begin(byte[] source, int offset, int sourceLength) {
         length = sourceLength;
-        text = Buffers.fit(text, length + Long.BYTES);
+        if (!Buffers.suits(text.length, length + Long.BYTES)) {
+            text = Buffers.fit(text, length + Long.BYTES);
+        }
         System.arraycopy(source, offset, text, 0, length);
         JsonText.clearWord(text, length);
+        ascii = JsonText.isAscii(text, length);
         return JsonText.contentStart(text, 0, length);
     }
 
@@ -51,7 +55,7 @@ final class JsonGrammar {
         if (end != length) {
             throw refusal("text follows " + subject, end);
         }
-        if (!JsonText.isAscii(source, offset, offset + length)) {
+        if (!ascii) {
             checkUtf8(ByteBuffer.wrap(source, offset, length).slice());
         }
     }
@@ -79,7 +83,8 @@ final class JsonGrammar {
 
     /** Steps over a colon or a comma, and the white space around it. */
     int separator(int start, char separator) throws JsonException {
-        return whiteSpace(expect(whiteSpace(start), separator));
+        return whiteSpace(
+                text[start] == separator ? start + 1 : expect(whiteSpace(start), separator));
     }
 
     /** Steps into a container at the given level, and over the white space there. */

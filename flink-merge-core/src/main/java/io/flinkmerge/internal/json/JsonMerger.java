@@ -152,7 +152,7 @@ public final class JsonMerger {
             return false;
         }
         int maxLength = Math.addExact(length, patch.length());
-        document.reset(stored, length, maxLength);
+        document.reset(stored, maxLength);
         index.reset(maxLength, storedIndex.entries() + patch.containers());
         new Splice(rules, patch.text(), stored, storedIndex, document, index)
                 .run(patch.root(), offset, offset + length);

@@ -52,7 +52,7 @@ public final class JsonObject extends JsonValue {
     }
 
     /** A key that exists keeps its place, and a new one goes last. */
-    public void put(String name, JsonValue value) {
+    void put(String name, JsonValue value) {
         Slot slot = find(name);
         if (slot != null && slot.value != null) {
             slot.value = value;
@@ -61,6 +61,18 @@ public final class JsonObject extends JsonValue {
             slots.put(name, slot);
             added.put(name, slot);
         }
+    }
+
+    /** Puts valid text without white space, which is known to fit the depth limit here. */
+    public void putTrusted(String name, byte[] text) {
+        put(
+                name,
+                at(
+                        new JsonSource(text, 0, text.length, null),
+                        0,
+                        text.length,
+                        NOT_INDEXED,
+                        depth + 1));
     }
 
     void remove(String name) {

@@ -52,7 +52,7 @@ public final class JsonPatch implements PathUpdates {
             }
             case "move" -> move(pointer(operation, "from"), path, document);
             case "copy" -> document.insert(path, document.copyOf(pointer(operation, "from")));
-            case "test" -> test(document.get(path), member(operation, "value"));
+            case "test" -> test(document.settle(path), member(operation, "value"));
             default ->
                     throw new JsonException("'op' is not add, remove, replace, move, copy or test");
         }
@@ -70,8 +70,7 @@ public final class JsonPatch implements PathUpdates {
     }
 
     private static void test(JsonValue actual, JsonValue expected) throws JsonException {
-        // Copying checks the depth, which earlier moves may have taken past any limit.
-        if (!actual.copy().canonical().equals(expected.canonical())) {
+        if (!actual.canonical().equals(expected.canonical())) {
             throw new JsonException("the test found another value");
         }
     }

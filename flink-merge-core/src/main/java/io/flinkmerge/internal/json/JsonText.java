@@ -140,10 +140,11 @@ public final class JsonText {
         }
     }
 
-    static boolean isAscii(byte[] text, int start, int end) {
+    /** A word of zeros must follow the text. */
+    static boolean isAscii(byte[] text, int length) {
         long all = 0;
-        for (int position = start; position < end; position += Long.BYTES) {
-            all |= word(text, position, end);
+        for (int position = 0; position < length; position += Long.BYTES) {
+            all |= (long) WORDS.get(text, position);
         }
         return (all & HIGH_BITS) == 0;
     }

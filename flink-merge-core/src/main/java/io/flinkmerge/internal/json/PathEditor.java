@@ -44,10 +44,20 @@ final class PathEditor {
         return value;
     }
 
+    /**
+     * Replaces a value by its text, and returns that. This checks its depth, which moves may have
+     * taken past any limit, and spares later operations its edits.
+     */
+    JsonValue settle(List<Step> path) throws JsonException {
+        JsonValue text = get(path).copy();
+        put(path, text);
+        return text;
+    }
+
     JsonValue copyOf(List<Step> path) throws JsonException {
-        JsonValue copy = get(path).copy();
-        spend(copy.end - copy.start);
-        return copy;
+        JsonValue text = settle(path);
+        spend(text.end - text.start);
+        return text.source.root();
     }
 
     /** Sets a key, or inserts before an element; {@code -} stands behind the last one. */

@@ -88,10 +88,11 @@ final class Splice {
     private void mergeNestedObject(
             PatchObject changes, int start, int end, int entry, int endEntry) {
         int outputStart = outputPosition(start);
-        copyEntriesUpTo(entry);
-        consumedEntries++;
-        int outputEntry = outputIndex.reserve();
+        int outputEntry = outputIndex.entries() + entry - consumedEntries;
         mergeObject(changes, start, end, entry + 1);
+        if (consumedEntries <= entry) {
+            copyEntriesUpTo(entry + 1);
+        }
         int outputEndEntry = outputIndex.entries() + endEntry - consumedEntries;
         outputIndex.set(
                 outputEntry, outputPosition(end) - outputStart, outputEndEntry - outputEntry - 1);

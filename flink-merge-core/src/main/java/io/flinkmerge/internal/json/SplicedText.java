@@ -19,10 +19,12 @@ final class SplicedText {
     private int runInts;
     private int runBytes;
 
-    void reset(byte[] document, int documentLength, int maxLength) {
+    void reset(byte[] document, int maxLength) {
         stored = document;
-        bytes = Buffers.fit(bytes, maxLength);
-        runs = Buffers.fit(runs, documentLength / LONG_RUN * INTS_PER_RUN);
+        if (!Buffers.suits(bytes.length, maxLength)) {
+            bytes = Buffers.fit(bytes, maxLength);
+            runs = new int[bytes.length / LONG_RUN * INTS_PER_RUN];
+        }
         written = 0;
         runInts = 0;
         runBytes = 0;

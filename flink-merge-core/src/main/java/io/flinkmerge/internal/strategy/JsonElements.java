@@ -10,7 +10,6 @@ import io.flinkmerge.strategy.JsonMode;
 
 import org.jspecify.annotations.Nullable;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** The elements of a valid JSON array without white space. */
@@ -50,8 +49,13 @@ public final class JsonElements extends Elements {
 
     @Override
     @Nullable Cell keyField(int number) {
-        ByteBuffer value = fields.canonicalValue(number);
-        return value == null ? null : Cell.of(value);
+        if (!fields.hasValue(number)) {
+            return null;
+        }
+        byte[] respelled = fields.respelled(number);
+        return respelled == null
+                ? new Cell(bytes, fields.start(number), fields.length(number))
+                : Cell.of(respelled);
     }
 
     @Override
@@ -61,7 +65,9 @@ public final class JsonElements extends Elements {
 
     @Override
     int read(byte[] source, int position) {
-        bytes = source;
+        if (bytes != source) {
+            bytes = source;
+        }
         start = position;
         end = fields.read(source, position);
         return end + 1;

@@ -54,13 +54,23 @@ final class KeyedDocumentMerger implements ColumnMerger {
             if (sent != null) {
                 KeyedUpdate update = new KeyedUpdate(array.getValue(), sent);
                 updates.add(update);
-                Cell text = update.applyTo(JsonElements.arrayOrNull(find(stored, path))).toCell();
-                put(merged, path, JsonValue.trusted(text.bytes(), 0, text.length()));
+                put(merged, path, apply(update, find(stored, path), row));
             }
         }
         column.write(merged, row);
         for (KeyedUpdate update : updates) {
             update.checkKeys();
+        }
+    }
+
+    private Cell apply(KeyedUpdate update, @Nullable JsonValue stored, RowEditor row)
+            throws OverflowException {
+        try {
+            return update.applyTo(JsonElements.arrayOrNull(stored)).toCell();
+        } catch (OverflowException e) {
+            row.revert(slot.cell());
+            row.revert(slot.indexCell());
+            throw e;
         }
     }
 
@@ -72,9 +82,9 @@ final class KeyedDocumentMerger implements ColumnMerger {
         return value;
     }
 
-    private static void put(JsonValue document, List<String> path, JsonValue value) {
+    private static void put(JsonValue document, List<String> path, Cell array) {
         int last = path.size() - 1;
         JsonObject parent = (JsonObject) requireNonNull(find(document, path.subList(0, last)));
-        parent.put(path.get(last), value);
+        parent.putTrusted(path.get(last), array.bytes());
     }
 }

@@ -19,10 +19,14 @@ import static java.util.Objects.requireNonNull;
  */
 final class KeyedUpdate {
 
+    /** Each repeat of a key rewrites its element, which without a limit takes quadratic time. */
+    private static final long MAX_REWRITTEN_BYTES = 128 << 20;
+
     /** What the arrays hold for one incoming key. */
     private static final class Entry {
         @Nullable Cell value;
         boolean keepsPlace;
+        boolean merged;
     }
 
     private record Change(Entry entry, Cell element, boolean removes) {}
@@ -34,6 +38,7 @@ final class KeyedUpdate {
     private final CellLookup<Entry> entries;
     private final List<Change> changes = new ArrayList<>();
     private int withoutKey;
+    private long rewrittenBytes;
 
     KeyedUpdate(Elements elements, Cell incoming) {
         this.elements = elements;
@@ -52,7 +57,7 @@ final class KeyedUpdate {
     }
 
     /** The updated array. An update applies once. */
-    CellPieces applyTo(@Nullable Cell stored) {
+    CellPieces applyTo(@Nullable Cell stored) throws OverflowException {
         Cell body = stored == null ? Cell.NO_BYTES : elements.body(stored);
         List<Match> matches = new ArrayList<>();
         int count = 0;
@@ -98,7 +103,7 @@ final class KeyedUpdate {
     }
 
     /** Returns the entries that go last, in their order. */
-    private Set<Entry> applyChanges() {
+    private Set<Entry> applyChanges() throws OverflowException {
         Set<Entry> added = new LinkedHashSet<>();
         for (Change change : changes) {
             Entry entry = change.entry();
@@ -116,10 +121,19 @@ final class KeyedUpdate {
         return added;
     }
 
-    private Cell combine(Entry entry, Cell incoming) {
-        return elements.arrayKey.mergesElements()
-                ? elements.merge(entry.value, incoming)
-                : incoming;
+    private Cell combine(Entry entry, Cell incoming) throws OverflowException {
+        if (!elements.arrayKey.mergesElements()) {
+            return incoming;
+        }
+        if (entry.merged && entry.value != null) {
+            rewrittenBytes += entry.value.length();
+        }
+        if (rewrittenBytes > MAX_REWRITTEN_BYTES) {
+            throw new OverflowException(
+                    "the array repeats a key so often that merging would rewrite over 128 MB");
+        }
+        entry.merged = true;
+        return elements.merge(entry.value, incoming);
     }
 
     private CellPieces withoutFirst(int count, Cell array) {

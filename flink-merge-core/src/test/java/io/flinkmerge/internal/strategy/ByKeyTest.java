@@ -161,4 +161,19 @@ class ByKeyTest {
                 .map(element -> Row.of(FIELDS.stream().map(element::get).toArray()))
                 .toArray(Row[]::new);
     }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {"MERGE_BY(id) | %s", "MERGE_JSON($.l = MERGE_BY(id)) | {'l':%s}"})
+    void refusesRepeatsThatRewriteALargeElementWithoutEnd(String strategy, String form)
+            throws Exception {
+        String stored = form.formatted("[{'id':1,'text':'" + "x".repeat(1 << 20) + "'}]");
+        String repeats = form.formatted("[" + "{'id':1,'n':1},".repeat(100_000) + "{'id':2}]");
+        MergedValue column = new MergedValue(strategy, "STRING").json(stored, repeats);
+
+        assertThat(column.text()).isEqualTo(stored);
+        assertThat(column.reasons()).containsExactly(MERGE_FAILED);
+    }
 }

@@ -162,4 +162,14 @@ class JsonPatchTest {
         assertThat(document.json(operations.toString()).text())
                 .isEqualTo("{'l':" + expected.toString().replace(" ", "") + "}");
     }
+
+    @Test
+    void aCopyAndItsOriginChangeApart() throws Exception {
+        document.json(
+                "{'a':{'l':[1]}}",
+                "[{'op':'copy','from':'/a','path':'/b'},{'op':'add','path':'/a/l/-','value':2},"
+                        + "{'op':'test','path':'/b','value':{'l':[1]}},{'op':'add','path':'/b/c','value':3}]");
+
+        assertThat(document.text()).isEqualTo("{'a':{'l':[1,2]},'b':{'l':[1],'c':3}}");
+    }
 }
