@@ -18,8 +18,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-import static java.util.Objects.requireNonNull;
-
 /**
  * The output of a merge with a {@link PartialTarget}. It gathers each key's changes and writes them
  * in batches, from the task's thread. It is emptied before every checkpoint, so it has no state.
@@ -36,18 +34,12 @@ public final class PartialOutput implements AutoCloseable {
         void recount(Event event, FoldResult.Outcome counted, FoldResult result);
     }
 
-    /** How long a {@code -U} waits for its {@code +U} before it is written as a delete. */
-    private static final long RETRACTION_GRACE_MILLIS = 1000;
-
     private static final long MAX_BYTES = 16 << 20;
 
     private final PendingWrites ready = new PendingWrites();
 
     /** Keys whose change the merge holds back. Without an entry here it is written all the same. */
     private final PendingWrites held = new PendingWrites();
-
-    /** Keys whose {@code -U} waits for its {@code +U}, the oldest first. */
-    private final PendingWrites retracted = new PendingWrites();
 
     private final PartialWriter writer;
     private final WritePlanner planner;
@@ -73,12 +65,13 @@ public final class PartialOutput implements AutoCloseable {
             boolean resumed) {
         this.writer = target.open(classLoader);
         this.planner = new WritePlanner(spec, fold, resumed);
-        this.refused = new RefusedWrites(spec, fold, planner, writer, merge, resumed);
+        ValueCheck check = new ValueCheck(spec, fold, writer);
+        this.refused = new RefusedWrites(spec, fold, planner, writer, check, merge, resumed);
         this.time = time;
         this.batchSize = target.batchSize();
         this.batchDelay = Math.max(target.batchDelay().toMillis(), spec.flushInterval().toMillis());
         this.keepsEvents = spec.errorPolicy() != ErrorPolicy.FAIL;
-        fold.rejectWhere(new ValueCheck(spec, fold, writer)::problemOf);
+        fold.rejectWhere(check::problemOf);
     }
 
     /**
@@ -90,7 +83,7 @@ public final class PartialOutput implements AutoCloseable {
     public void add(Event event, byte @Nullable [] before, FoldResult result) throws IOException {
         resume(held.remove(event.key()));
         PendingWrite write = take(event.key(), before);
-        note(write, new Step(event, result.outcome(), null), result);
+        note(write, event, result);
         enqueue(write);
     }
 
@@ -103,28 +96,36 @@ public final class PartialOutput implements AutoCloseable {
         if (write == null || !Arrays.equals(write.newest, before)) {
             write = new PendingWrite(event.key(), before);
         }
-        note(write, new Step(event, result.outcome(), null), result);
+        note(write, event, result);
         if (!write.isEmpty() && held.bytes() + write.size() <= MAX_BYTES) {
             held.put(write);
         }
     }
 
-    /** Takes a change whose hold has ended, or that no event made. */
+    /** Takes a change on whose way the row was not deleted. */
     public void addRow(Key key, byte @Nullable [] before, byte @Nullable [] after)
             throws IOException {
+        addRow(key, before, after, false);
+    }
+
+    /**
+     * Takes a change whose hold has ended, or that no event made.
+     *
+     * @param removed whether the row was deleted on the way
+     */
+    public void addRow(Key key, byte @Nullable [] before, byte @Nullable [] after, boolean removed)
+            throws IOException {
         PendingWrite write = held.remove(key);
-        boolean changes = before != null || after != null;
-        if (write != null) {
-            if (changes && !Arrays.equals(before, write.base)) {
-                write.startWith(changeWithoutEvents(key, before, write.base), before);
-            }
-            resume(write);
-        } else if (changes) {
-            write = take(key, before);
-            Step step = changeWithoutEvents(key, before, after);
-            note(write, step, requireNonNull(step.fixed()));
-            enqueue(write);
+        if (write == null || !planner.sameOutput(write.newest, after)) {
+            write = new PendingWrite(key, after);
         }
+        // The first events are missing if a restore or the heap's limit came between.
+        if (removed && before != null && write.deletedBy == null) {
+            startAt(null, write);
+            write.deletedBy = before;
+        }
+        startAt(before, write);
+        resume(write);
     }
 
     /**
@@ -140,8 +141,7 @@ public final class PartialOutput implements AutoCloseable {
 
     /** Writes everything. For the time before a checkpoint's barrier. */
     public void flush() throws IOException {
-        releaseRetractedUpTo(Long.MAX_VALUE);
-        writeReady();
+        write(ready.removeAll());
     }
 
     /** Writes everything, at the end of all input. */
@@ -160,12 +160,17 @@ public final class PartialOutput implements AutoCloseable {
         return new Step(planner.describe(key, before, after), result.outcome(), result);
     }
 
-    private void note(PendingWrite write, Step step, FoldResult result) {
-        planner.note(write, step.event(), result);
-        if (keepsEvents) {
-            write.keep(step);
+    private void startAt(byte @Nullable [] row, PendingWrite write) {
+        if (!Arrays.equals(row, write.base)) {
+            write.startWith(changeWithoutEvents(write.key, row, write.base), row);
         }
-        write.openRetractions = Math.max(0, write.openRetractions + step.opensRetractions());
+    }
+
+    private void note(PendingWrite write, Event event, FoldResult result) {
+        planner.note(write, event, result);
+        if (keepsEvents) {
+            write.keep(new Step(event, result.outcome(), null));
+        }
     }
 
     private void resume(@Nullable PendingWrite write) throws IOException {
@@ -178,16 +183,12 @@ public final class PartialOutput implements AutoCloseable {
     }
 
     private void enqueue(PendingWrite write) throws IOException {
-        if (write.openRetractions > 0) {
-            write.retractedAt = time.getCurrentProcessingTime();
-            retracted.put(write);
-        } else if (!write.isEmpty()) {
-            ready.put(write);
-        } else {
+        if (write.isEmpty()) {
             return;
         }
+        ready.put(write);
         if (ready.bytes() > MAX_BYTES) {
-            writeReady();
+            flush();
         }
         setTimer();
     }
@@ -195,7 +196,6 @@ public final class PartialOutput implements AutoCloseable {
     /** Removes the key's pending write from the buffer, or starts one. */
     private PendingWrite take(Key key, byte @Nullable [] before) throws IOException {
         PendingWrite write = ready.remove(key);
-        write = write == null ? retracted.remove(key) : write;
         if (write != null && Arrays.equals(write.newest, before)) {
             return write;
         } else if (write != null) {
@@ -204,17 +204,9 @@ public final class PartialOutput implements AutoCloseable {
             write(List.of(write));
         } else if (ready.size() >= batchSize) {
             // Not before a new key comes, so that a batch job writes each key once.
-            writeReady();
+            flush();
         }
         return new PendingWrite(key, before);
-    }
-
-    private void releaseRetractedUpTo(long latest) {
-        retracted.removeWhile(write -> write.retractedAt <= latest).forEach(ready::put);
-    }
-
-    private void writeReady() throws IOException {
-        write(ready.removeWhile(write -> true));
     }
 
     private void write(List<PendingWrite> writes) throws IOException {
@@ -229,7 +221,8 @@ public final class PartialOutput implements AutoCloseable {
         }
         if (!batch.isEmpty()) {
             for (Refusal refusal : writer.write(batch)) {
-                refused.recover(sent.get(refusal.index()), refusal.message());
+                int index = refusal.index();
+                refused.recover(sent.get(index), batch.get(index).row(), refusal.message());
             }
         }
     }
@@ -244,10 +237,6 @@ public final class PartialOutput implements AutoCloseable {
 
     private void onTimer() throws IOException {
         timerSet = false;
-        releaseRetractedUpTo(time.getCurrentProcessingTime() - RETRACTION_GRACE_MILLIS);
-        writeReady();
-        if (retracted.size() > 0) {
-            setTimer();
-        }
+        flush();
     }
 }

@@ -4,8 +4,6 @@ import io.flinkmerge.internal.fold.FoldResult;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 
-import org.apache.flink.types.RowKind;
-
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
@@ -16,7 +14,7 @@ import java.util.List;
 final class PendingWrite {
 
     /** The heap that a key or an event takes beyond its cells. */
-    private static final int OVERHEAD = 192;
+    private static final long OVERHEAD = 192;
 
     /**
      * An event, kept to be folded again if the write is refused.
@@ -26,10 +24,8 @@ final class PendingWrite {
      */
     record Step(Event event, FoldResult.Outcome counted, @Nullable FoldResult fixed) {
 
-        /** By how much it changes the number of {@code -U} that wait for their {@code +U}. */
-        int opensRetractions() {
-            RowKind kind = event.kind();
-            return kind == RowKind.UPDATE_BEFORE ? 1 : kind == RowKind.UPDATE_AFTER ? -1 : 0;
+        long size() {
+            return OVERHEAD + event.cells().length;
         }
     }
 
@@ -48,7 +44,7 @@ final class PendingWrite {
 
     byte @Nullable [] newest;
 
-    /** The cells of the event that deleted the row, which hold its key. */
+    /** If the row was deleted, cells that hold its key. */
     byte @Nullable [] deletedBy;
 
     /** Whether the supplied columns are to be written even if the row is as it was. */
@@ -60,8 +56,6 @@ final class PendingWrite {
     /** Whether state has since forgotten the row. */
     boolean superseded;
 
-    int openRetractions;
-    long retractedAt;
     private long stepBytes;
 
     PendingWrite(Key key, byte @Nullable [] base) {
@@ -72,22 +66,19 @@ final class PendingWrite {
 
     void keep(Step step) {
         steps.add(step);
-        stepBytes += OVERHEAD + step.event().cells().length;
+        stepBytes += step.size();
     }
 
     /** Puts a change before all that it holds. */
     void startWith(Step step, byte @Nullable [] before) {
         steps.add(0, step);
+        stepBytes += step.size();
         base = before;
     }
 
     /** Whether its events have left nothing to write. */
     boolean isEmpty() {
-        return newest == base
-                && deletedBy == null
-                && !forced
-                && doubtful.isEmpty()
-                && openRetractions == 0;
+        return newest == base && deletedBy == null && !forced && doubtful.isEmpty();
     }
 
     /** An estimate of the heap that it holds. */

@@ -4,12 +4,9 @@ import io.flinkmerge.internal.row.Key;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 
 /** Pending writes by key, in the order in which they were put. None may change while it is here. */
 final class PendingWrites {
@@ -36,18 +33,10 @@ final class PendingWrites {
         return write;
     }
 
-    /** Removes the oldest ones, up to the first that fails the test. */
-    List<PendingWrite> removeWhile(Predicate<PendingWrite> test) {
-        List<PendingWrite> removed = new ArrayList<>();
-        for (Iterator<PendingWrite> each = writes.values().iterator(); each.hasNext(); ) {
-            PendingWrite write = each.next();
-            if (!test.test(write)) {
-                break;
-            }
-            each.remove();
-            bytes -= write.size();
-            removed.add(write);
-        }
+    List<PendingWrite> removeAll() {
+        List<PendingWrite> removed = List.copyOf(writes.values());
+        writes.clear();
+        bytes = 0;
         return removed;
     }
 }

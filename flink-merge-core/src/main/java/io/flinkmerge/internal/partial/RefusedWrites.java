@@ -7,6 +7,7 @@ import io.flinkmerge.internal.fold.KeyText;
 import io.flinkmerge.internal.fold.Problem;
 import io.flinkmerge.internal.partial.PartialWriter.Refusal;
 import io.flinkmerge.internal.partial.PendingWrite.Step;
+import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.CheckedSpec;
@@ -35,7 +36,9 @@ final class RefusedWrites {
     private final Fold fold;
     private final WritePlanner planner;
     private final PartialWriter writer;
+    private final ValueCheck check;
     private final PartialOutput.Merge merge;
+    private final ChangeEvents changeEvents;
     private final KeyText keyText;
     private final Function<RowData, Event> encoder;
     private final boolean failsJob;
@@ -46,12 +49,15 @@ final class RefusedWrites {
             Fold fold,
             WritePlanner planner,
             PartialWriter writer,
+            ValueCheck check,
             PartialOutput.Merge merge,
             boolean resumed) {
         this.fold = fold;
         this.planner = planner;
         this.writer = writer;
+        this.check = check;
         this.merge = merge;
+        this.changeEvents = new ChangeEvents(spec);
         this.keyText = new KeyText(spec);
         this.encoder = EventReader.ofWrittenColumns().open(spec, getClass().getClassLoader());
         this.failsJob = spec.errorPolicy() == ErrorPolicy.FAIL;
@@ -59,91 +65,105 @@ final class RefusedWrites {
         this.reloads = !resumed || isSafeToReplay(spec);
     }
 
-    void recover(PendingWrite refused, String message) throws IOException {
+    void recover(PendingWrite refused, RowData sent, String message) throws IOException {
         if (failsJob) {
             throw new FlinkRuntimeException(
                     String.format(
                             "%s at key %s: %s",
                             RejectReason.TARGET_REFUSED, keyText.of(refused.key), message));
         }
-        byte[] row = retry(reloads ? reload(refused) : refused.base, units(refused.steps));
+        byte[] row = retry(reload(refused.base, sent), refused.steps);
         if (!refused.superseded) {
             merge.store(refused.key, row);
         }
     }
 
     /** Keeps the stored row if the target agrees with it, since only it has all the versions. */
-    private byte @Nullable [] reload(PendingWrite refused) throws IOException {
-        RowData found = writer.read(planner.rowOf(refused.steps.get(0).event().cells()));
-        byte[] loaded = found == null ? null : fold.initialRow(encoder.apply(found));
-        return planner.sameOutput(loaded, refused.base) ? refused.base : loaded;
+    private byte @Nullable [] reload(byte @Nullable [] stored, RowData key) throws IOException {
+        if (!reloads || fold.tracksInputRows(stored)) {
+            return stored;
+        }
+        byte[] loaded = initialRow(writer.read(key));
+        return planner.sameOutput(loaded, stored) ? stored : loaded;
     }
 
     /** Returns the stored row after the events that could be written. */
-    private byte @Nullable [] retry(byte @Nullable [] row, List<List<Step>> units)
-            throws IOException {
-        List<Step> steps = units.stream().flatMap(List::stream).toList();
+    private byte @Nullable [] retry(byte @Nullable [] row, List<Step> steps) throws IOException {
         PendingWrite write = new PendingWrite(steps.get(0).event().key(), row);
-        List<FoldResult> rejections = new ArrayList<>();
-        List<Step> rejected = new ArrayList<>();
+        List<FoldResult> results = new ArrayList<>();
         for (Step step : steps) {
-            FoldResult result = fold(write.newest, step);
+            FoldResult result = foldAgain(write.newest, step);
             planner.note(write, step.event(), result);
-            if (result.outcome() == Outcome.REJECTED) {
-                rejected.add(step);
-                rejections.add(new FoldResult(Outcome.REJECTED, null, result.problems()));
-            }
+            results.add(result);
         }
-        RowWrite planned = planner.plan(write);
-        List<Refusal> refusals = planned == null ? List.of() : writer.write(List.of(planned));
-        if (refusals.isEmpty()) {
-            for (int i = 0; i < rejected.size(); i++) {
-                reject(rejected.get(i), rejections.get(i).problems());
+        String refusal = tryWriting(write);
+        if (refusal == null) {
+            for (int i = 0; i < steps.size(); i++) {
+                if (results.get(i).outcome() == Outcome.REJECTED) {
+                    report(steps.get(i).event(), steps.get(i), results.get(i).problems());
+                }
             }
             return write.newest;
         }
-        if (units.size() > 1) {
-            int half = units.size() / 2;
-            return retry(retry(row, units.subList(0, half)), units.subList(half, units.size()));
+        if (steps.size() == 1) {
+            String what =
+                    steps.get(0).fixed() == null ? SUMMARY : SUMMARY + " of these merged values";
+            Problem problem =
+                    new Problem(RejectReason.TARGET_REFUSED, SUMMARY, what + ": " + refusal);
+            return reject(write, steps.get(0), problem);
         }
-        String detail = SUMMARY + ": " + refusals.get(0).message();
-        Problem problem = new Problem(RejectReason.TARGET_REFUSED, SUMMARY, detail);
-        steps.stream()
-                .filter(step -> steps.size() == 1 || step.opensRetractions() <= 0)
-                .forEach(step -> reject(step, List.of(problem)));
-        return row;
+        int half = steps.size() / 2;
+        return retry(retry(row, steps.subList(0, half)), steps.subList(half, steps.size()));
     }
 
-    private FoldResult fold(byte @Nullable [] row, Step step) {
+    private FoldResult foldAgain(byte @Nullable [] row, Step step) {
         if (step.fixed() != null) {
             return step.fixed();
         }
-        // An event that was rejected stays so, but a +U must still close its -U.
-        return step.counted() == Outcome.REJECTED && step.opensRetractions() == 0
-                ? new FoldResult(Outcome.REJECTED, row, List.of())
-                : fold.apply(row, step.event());
+        FoldResult result = fold.apply(row, step.event());
+        // An event that is in the rejects must not be written too.
+        return step.counted() == Outcome.REJECTED && result.outcome() != Outcome.REJECTED
+                ? check.reject(row, step.event(), new Problem(RejectReason.TARGET_REFUSED, SUMMARY))
+                : result;
     }
 
-    private void reject(Step step, List<Problem> problems) {
+    /** Rejects the only event of a refused write, and returns the row to store. */
+    private byte @Nullable [] reject(PendingWrite refused, Step step, Problem problem)
+            throws IOException {
+        Event event = step.event();
+        if (changeEvents.recordsIn(event) == 0) {
+            // A -U has stayed alone. Its row remains in the target, and it must not remain open.
+            report(
+                    planner.describe(refused.key, refused.base, refused.newest),
+                    step,
+                    List.of(problem));
+            return initialRow(planner.outputOf(refused.base));
+        }
+        report(event, step, List.of(problem));
+        if (step.fixed() != null) {
+            return refused.base;
+        }
+        // A +U that is rejected still takes its -U out of a sum.
+        PendingWrite rest = new PendingWrite(refused.key, refused.base);
+        rest.newest = check.reject(refused.base, event, problem).row();
+        return tryWriting(rest) == null ? rest.newest : refused.base;
+    }
+
+    /** Returns the target's message if it refuses. */
+    private @Nullable String tryWriting(PendingWrite write) throws IOException {
+        RowWrite planned = planner.plan(write);
+        List<Refusal> refusals = planned == null ? List.of() : writer.write(List.of(planned));
+        return refusals.isEmpty() ? null : refusals.get(0).message();
+    }
+
+    private void report(Event shown, Step step, List<Problem> problems) {
         if (step.counted() != Outcome.REJECTED) {
-            merge.recount(
-                    step.event(), step.counted(), new FoldResult(Outcome.REJECTED, null, problems));
+            merge.recount(shown, step.counted(), new FoldResult(Outcome.REJECTED, null, problems));
         }
     }
 
-    /** Keeps each {@code -U} with its {@code +U}: on its own it would delete the row. */
-    private static List<List<Step>> units(List<Step> steps) {
-        List<List<Step>> units = new ArrayList<>();
-        int start = 0;
-        int open = 0;
-        for (int end = 1; end <= steps.size(); end++) {
-            open = Math.max(0, open + steps.get(end - 1).opensRetractions());
-            if (open == 0 || end == steps.size()) {
-                units.add(steps.subList(start, end));
-                start = end;
-            }
-        }
-        return units;
+    private byte @Nullable [] initialRow(@Nullable RowData row) {
+        return row == null ? null : fold.initialRow(encoder.apply(row));
     }
 
     private static boolean isSafeToReplay(CheckedSpec spec) {

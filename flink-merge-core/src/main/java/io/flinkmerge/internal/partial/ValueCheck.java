@@ -2,6 +2,7 @@ package io.flinkmerge.internal.partial;
 
 import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.fold.Fold;
+import io.flinkmerge.internal.fold.FoldResult;
 import io.flinkmerge.internal.fold.KeyText;
 import io.flinkmerge.internal.fold.OutputRows;
 import io.flinkmerge.internal.fold.Problem;
@@ -29,6 +30,7 @@ final class ValueCheck {
     private final PartialWriter writer;
     private final List<Column> columns;
     private final CellRowData.Shape shape;
+    private @Nullable Problem verdict;
 
     ValueCheck(CheckedSpec spec, Fold fold, PartialWriter writer) {
         this.spec = spec;
@@ -39,7 +41,21 @@ final class ValueCheck {
         this.shape = OutputRows.shape(columns);
     }
 
+    /**
+     * Folds an event as if its problem had been foreseen. That leaves the row as it is, but for
+     * what it must remember of an updating input.
+     */
+    FoldResult reject(byte @Nullable [] row, Event event, Problem problem) {
+        verdict = problem;
+        FoldResult result = fold.apply(row, event);
+        verdict = null;
+        return result;
+    }
+
     @Nullable Problem problemOf(Event event) {
+        if (verdict != null) {
+            return verdict;
+        }
         RowData row = new CellRowData(shape, event.kind(), event.cells());
         try {
             for (int i = 0; i < columns.size(); i++) {

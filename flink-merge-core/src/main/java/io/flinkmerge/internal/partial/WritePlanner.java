@@ -20,7 +20,6 @@ import io.flinkmerge.internal.spec.ClauseDefinition;
 import io.flinkmerge.internal.spec.ClauseDefinition.Action;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.Column.Role;
-import io.flinkmerge.internal.strategy.Strategy;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.rejects.RejectReason;
 
@@ -94,7 +93,7 @@ final class WritePlanner {
         this.after = new Cells(count);
         this.values = where(column -> true);
         this.updatable = where(column -> !column.is(Role.VALUE) || spec.updates(column));
-        this.takesNull = where(column -> column.mergesBy(Strategy::takesNull));
+        this.takesNull = where(column -> column.is(Role.VALUE) && spec.takesNull(column));
         this.defaulted = where(column -> spec.defaultValue(column) != null);
         this.emptyRow = defaultsOnly();
         List<ClauseDefinition> inserts = clauses(Action.INSERT, Action.INSERT_ALL);
@@ -111,34 +110,50 @@ final class WritePlanner {
     void note(PendingWrite write, Event folded, FoldResult result) {
         byte[] stored = write.newest;
         write.newest = result.row();
-        if (folded.kind() == RowKind.UPDATE_BEFORE || isNeverWritten(result)) {
+        if (isNeverWritten(result)) {
             return;
         }
         boolean accepted = result.outcome().isAccepted();
         Cell now = view.of(result.row());
         if (now == null) {
             if (accepted && deletesRow(folded, stored)) {
-                write.deletedBy = folded.cells();
+                // The event that settles a -U has no cells.
+                write.deletedBy = stored != null ? stored : folded.cells();
                 write.supplied.clear();
             }
-        } else if (resumed && (clausesDelete || fold.isDelete(folded))) {
-            write.doubtful.or(differing(emptyRow, now.bytes()));
-            write.doubtful.or(assignedByAny);
-            write.mayBeMissing = true;
-            write.forced = true;
-        } else if (resumed) {
-            write.doubtful.or(view.of(stored) == null ? assignedByAny : assignedByUpdate);
-            if (spec.clauses().isEmpty() || clausesTakeEvent) {
-                write.doubtful.or(suppliedBy(folded));
-            }
+            return;
         }
-        if (now != null && accepted && spec.clauses().isEmpty() && !fold.isDelete(folded)) {
+        if (resumed) {
+            doubt(write, folded, stored, now);
+        }
+        if (accepted && spec.clauses().isEmpty() && !removes(folded)) {
             BitSet supplied = suppliedBy(folded);
             write.supplied.or(supplied);
             // Where state has NULL already, the target may have its default.
             write.forced |=
                     supplied.intersects(takesNull) && supplied.intersects(nullsIn(folded.cells()));
         }
+    }
+
+    /** Notes what the event may have done to the target in an earlier attempt. */
+    private void doubt(PendingWrite write, Event folded, byte @Nullable [] stored, Cell now) {
+        if (clausesDelete || removes(folded)) {
+            write.doubtful.or(differing(emptyRow, now.bytes()));
+            write.doubtful.or(assignedByAny);
+            write.mayBeMissing = true;
+            write.forced = true;
+            return;
+        }
+        write.doubtful.or(view.of(stored) == null ? assignedByAny : assignedByUpdate);
+        if (spec.clauses().isEmpty() || clausesTakeEvent) {
+            write.doubtful.or(suppliedBy(folded));
+        }
+        // Its -U may have stayed alone for so long that it became a delete.
+        write.mayBeMissing |= folded.kind() == RowKind.UPDATE_AFTER;
+    }
+
+    private boolean removes(Event folded) {
+        return folded.kind() == RowKind.UPDATE_BEFORE || fold.isDelete(folded);
     }
 
     /** Has the write name every column in which a replay could not undo an earlier attempt. */
@@ -179,6 +194,9 @@ final class WritePlanner {
         }
         BitSet inserted = (BitSet) updated.clone();
         inserted.or(defaulted);
+        if (write.mayBeMissing) {
+            inserted.or(differing(emptyRow, now.bytes()));
+        }
         if (isNew) {
             inserted.or(assignedByEveryInsert);
             // The target may have a row that state does not know of.
@@ -205,9 +223,14 @@ final class WritePlanner {
         return new Event(key, kind, Event.NO_TIME, 0, eventLayout, cells.build());
     }
 
-    /** The written columns of an event or a stored row. */
-    RowData rowOf(byte[] cells) {
+    private RowData rowOf(byte[] cells) {
         return new CellRowData(shape, RowKind.INSERT, cells);
+    }
+
+    /** The written columns that the output shows of a stored row; null if it has no such row. */
+    @Nullable RowData outputOf(byte @Nullable [] stored) {
+        Cell shown = view.of(stored);
+        return shown == null ? null : rowOf(shown.bytes());
     }
 
     /** Whether two stored rows give the same output. */

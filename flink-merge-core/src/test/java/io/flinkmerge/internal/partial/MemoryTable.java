@@ -8,9 +8,11 @@ import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -25,6 +27,9 @@ final class MemoryTable implements PartialTarget, PartialWriter {
 
     /** Each write as its kind and the positions of the columns that it updates. */
     final List<String> writes = new ArrayList<>();
+
+    /** The keys that a foreign key keeps from being deleted. */
+    final Set<Long> referenced = new HashSet<>();
 
     private final int batchSize;
 
@@ -47,6 +52,8 @@ final class MemoryTable implements PartialTarget, PartialWriter {
             List<Long> row = after(write);
             if (row != null && row.get(N) != null && row.get(N) < 0) {
                 refusals.add(new Refusal(i, "n is negative"));
+            } else if (row == null && referenced.contains(write.row().getLong(0))) {
+                refusals.add(new Refusal(i, "the row is referenced"));
             } else {
                 rows.compute(write.row().getLong(0), (id, old) -> row);
             }

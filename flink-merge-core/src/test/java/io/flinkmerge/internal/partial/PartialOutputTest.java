@@ -1,44 +1,31 @@
 package io.flinkmerge.internal.partial;
 
-import io.flinkmerge.internal.cell.CellRowData;
-import io.flinkmerge.internal.fold.Fold;
 import io.flinkmerge.internal.fold.FoldResult;
-import io.flinkmerge.internal.fold.OutputRows;
 import io.flinkmerge.internal.row.Event;
-import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.row.Key;
-import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.mode.ErrorPolicy;
-import io.flinkmerge.spec.MergeSpec;
-import io.flinkmerge.spec.MergeSpecBuilder;
+import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.strategy.MergeStrategy;
 
-import org.apache.flink.streaming.runtime.tasks.TestProcessingTimeService;
-import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.types.RowKind;
 
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
+import static io.flinkmerge.internal.partial.Attempt.row;
+import static io.flinkmerge.internal.partial.Attempt.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -77,6 +64,17 @@ class PartialOutputTest {
         table.rows.get(1L).set(1, 7L);
 
         job.send(row(1, null, null, null)).flush();
+
+        assertThat(table.rows.get(1L)).containsExactly(1L, null, 1L, null, null);
+    }
+
+    @Test
+    void aNullThatClearsIsWritten() throws Exception {
+        table.rows.put(1L, Arrays.asList(1L, 7L, 7L, null, null));
+
+        new Attempt(spec().nulls(NullMode.CLEAR).updatingInput(), table)
+                .send(row(1, null, 1L, null))
+                .flush();
 
         assertThat(table.rows.get(1L)).containsExactly(1L, null, 1L, null, null);
     }
@@ -130,13 +128,28 @@ class PartialOutputTest {
         job.flush();
         assertThat(table.writes).isEmpty();
 
-        job.output.addRow(key, null, job.state.get(key));
+        job.output.addRow(key, null, job.state.get(key), false);
         job.flush();
 
         assertThat(table.rows)
                 .isEqualTo(job.output())
                 .containsValue(Arrays.asList(1L, null, null, 5L, null));
         assertThat(job.rejected).map(row -> row.getLong(3)).containsExactly(-9L);
+    }
+
+    @Test
+    void aHeldKeyThatWasDeletedAndRevivedStartsCleanAfterARestore() throws Exception {
+        table.rows.put(1L, Arrays.asList(1L, 1L, 1L, null, 99L));
+        Attempt failed = new Attempt(spec(), new MemoryTable(1));
+        Key key = failed.encoder.apply(row(1, null, null, null)).key();
+        byte[] before = failed.send(row(1, 1L, 1L, null)).state.get(key);
+        failed.send(Attempt.as(RowKind.DELETE, row(1, null, null, null)), row(1, 2L, null, null));
+
+        Attempt restored = new Attempt(spec(), table).restoredFrom(failed.state);
+        restored.output.addRow(key, before, failed.state.get(key), true);
+        restored.flush();
+
+        assertThat(table.rows.get(1L)).containsExactly(1L, 2L, null, null, null);
     }
 
     @Test
@@ -219,96 +232,5 @@ class PartialOutputTest {
                             random.nextLong(9)));
         }
         return events;
-    }
-
-    private static RowData row(long id, @Nullable Long a, @Nullable Long b, @Nullable Long n) {
-        return GenericRowData.of(id, a, b, n, null);
-    }
-
-    private static MergeSpecBuilder spec() {
-        List<DataTypes.Field> fields =
-                Stream.of("id", "a", "b", "n", "version")
-                        .map(name -> DataTypes.FIELD(name, DataTypes.BIGINT()))
-                        .toList();
-        return MergeSpec.builder(DataTypes.ROW(fields))
-                .primaryKey("id")
-                .strategy("n", MergeStrategy.increment());
-    }
-
-    /** One run of a job, with its state in a map. */
-    private static final class Attempt implements PartialOutput.Merge {
-
-        final Map<Key, byte[]> state = new HashMap<>();
-        final List<RowData> rejected = new ArrayList<>();
-
-        private final CheckedSpec spec;
-        private final MemoryTable target;
-        private final Fold fold;
-        private final Function<RowData, Event> encoder;
-        private final PartialOutput output;
-
-        Attempt(MergeSpecBuilder spec, MemoryTable target) throws Exception {
-            this(spec.build().checked(), target, false);
-        }
-
-        private Attempt(CheckedSpec spec, MemoryTable target, boolean resumed) throws Exception {
-            ClassLoader loader = getClass().getClassLoader();
-            this.spec = spec;
-            this.target = target;
-            this.fold = new Fold(spec, new FunctionContext(null, loader, null));
-            this.encoder = EventReader.ofRowData(null).open(spec, loader);
-            this.output =
-                    new PartialOutput(
-                            spec,
-                            target,
-                            fold,
-                            this,
-                            new TestProcessingTimeService(),
-                            loader,
-                            resumed);
-        }
-
-        Attempt restoredFrom(Map<Key, byte[]> checkpoint) throws Exception {
-            Attempt next = new Attempt(spec, target, true);
-            next.state.putAll(checkpoint);
-            return next;
-        }
-
-        Attempt send(RowData... rows) throws IOException {
-            for (RowData row : rows) {
-                Event event = encoder.apply(row);
-                byte[] before = state.get(event.key());
-                FoldResult result = fold.apply(before, event);
-                store(event.key(), result.row());
-                output.add(event, before, result);
-            }
-            return this;
-        }
-
-        void flush() throws IOException {
-            output.flush();
-        }
-
-        Map<Long, List<Long>> output() {
-            return state.values().stream()
-                    .map(new OutputRows(spec)::of)
-                    .filter(Objects::nonNull)
-                    .map(row -> MemoryTable.valuesOf(decoded(row.bytes())))
-                    .collect(Collectors.toMap(row -> row.get(0), row -> row));
-        }
-
-        @Override
-        public void store(Key key, byte @Nullable [] row) {
-            state.compute(key, (same, old) -> row);
-        }
-
-        @Override
-        public void recount(Event event, FoldResult.Outcome counted, FoldResult result) {
-            rejected.add(decoded(event.cells()));
-        }
-
-        private RowData decoded(byte[] cells) {
-            return new CellRowData(OutputRows.shape(spec.columns()), RowKind.INSERT, cells);
-        }
     }
 }
