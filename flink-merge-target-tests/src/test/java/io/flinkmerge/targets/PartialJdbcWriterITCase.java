@@ -3,15 +3,11 @@ package io.flinkmerge.targets;
 import io.flinkmerge.internal.partial.PartialWriter;
 import io.flinkmerge.internal.partial.PartialWriter.Refusal;
 import io.flinkmerge.internal.partial.RowWrite;
-import io.flinkmerge.jdbc.internal.access.Database;
 import io.flinkmerge.jdbc.internal.access.DeclaredTable;
 import io.flinkmerge.jdbc.internal.access.TableWriter;
 
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.types.logical.BigIntType;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.VarCharType;
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -20,8 +16,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -49,15 +43,9 @@ class PartialJdbcWriterITCase {
                 CREATE TYPE mood AS ENUM ('x');
                 CREATE TABLE t (id bigint PRIMARY KEY, c1 text, c2 text, c3 text, c4 text, c5 text, c6 mood);
                 INSERT INTO t (id, c1) VALUES (1, 'old'), (2, 'old')""");
-        List<RowType.RowField> fields =
-                new ArrayList<>(List.of(new RowType.RowField("id", new BigIntType())));
-        IntStream.rangeClosed(1, COLUMNS)
-                .forEach(i -> fields.add(new RowType.RowField("c" + i, VarCharType.STRING_TYPE)));
-        Database database =
-                new Database(postgres.url(), Postgres.USER, Postgres.PASSWORD, null, Job.PATIENCE);
-        table =
-                new DeclaredTable(
-                        database, "t", new RowType(fields), List.of("id"), ZoneOffset.UTC);
+        String columns =
+                "id BIGINT, c1 STRING, c2 STRING, c3 STRING, c4 STRING, c5 STRING, c6 STRING";
+        table = JdbcDatabase.of(postgres).declare("t", columns, "id");
     }
 
     @Test
