@@ -189,12 +189,12 @@ class MergeIntoITCase {
         assertThat(target.changelog()).hasSize(3);
     }
 
-    /** A function that only the test's session knows. */
+    /** Only the test's session knows it. Like many functions, it declares an exception. */
     public static final class Shout extends ScalarFunction {
 
         private static final long serialVersionUID = 1L;
 
-        public String eval(String text) {
+        public String eval(String text) throws Exception {
             return text + "!";
         }
     }

@@ -5,6 +5,7 @@ import io.flinkmerge.internal.spec.ClauseExpression.Evaluator;
 import io.flinkmerge.table.internal.clause.bind.BoundExpression;
 import io.flinkmerge.table.internal.clause.bind.BoundExpression.ColumnRef;
 import io.flinkmerge.table.internal.clause.bind.Side;
+import io.flinkmerge.table.internal.flink.Evaluators;
 import io.flinkmerge.table.internal.flink.Operations;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -118,7 +119,9 @@ public final class ExpressionCompiler {
         ExpressionEvaluatorFactory evaluators = factory();
         try {
             ExpressionEvaluator evaluator =
-                    evaluators.createEvaluator(expression.resolved(), result, arguments);
+                    Evaluators.allowingExceptions(
+                            evaluators.createEvaluator(expression.resolved(), result, arguments),
+                            classLoader);
             CompiledExpression compiled = new CompiledExpression(evaluator, inputs);
             // Java is compiled only on opening, and its errors should come before the job starts.
             compiled.load(new FunctionContext(null, classLoader, null));
