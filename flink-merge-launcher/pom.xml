@@ -24,6 +24,13 @@
       <version>${project.version}</version>
     </dependency>
 
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+
     <!-- Flink itself, which the other modules leave to the cluster. -->
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -40,6 +47,11 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-sql-gateway</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-state-processor-api</artifactId>
       <version>${flink.version}</version>
     </dependency>
     <dependency>
@@ -82,7 +94,6 @@
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-core</artifactId>
       <version>${log4j.version}</version>
-      <scope>runtime</scope>
     </dependency>
 
     <!-- Connectors and formats. -->
@@ -169,6 +180,25 @@
               <includeScope>runtime</includeScope>
               <outputDirectory>${launcher.lib}</outputDirectory>
               <silent>true</silent>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- A test passes this jar to the launcher, so it must not be on the class path. -->
+            <id>iceberg</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-flink-runtime-2.1</artifactId>
+                  <version>1.12.0</version>
+                  <destFileName>iceberg.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -1,10 +1,9 @@
 package io.flinkmerge.launcher;
 
+import io.flinkmerge.launcher.flink.JobEnd;
+import io.flinkmerge.launcher.flink.LocalCluster;
+
 import org.apache.flink.api.common.JobID;
-import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.runtime.client.JobStatusMessage;
-import org.apache.flink.runtime.jobmaster.JobResult;
-import org.apache.flink.util.SerializedThrowable;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -24,122 +24,144 @@ import java.util.concurrent.TimeoutException;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.joining;
 
-/**
- * Follows a session's INSERT jobs: shows their progress, and sums each up when it ends.
- *
- * <p>Uses Flink's internal API: the cluster's {@link JobResult} and {@link JobStatusMessage}.
- */
+/** Follows a session's INSERT jobs: shows their progress, and sums each up when it ends. */
 final class Jobs {
     private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
     private static final Duration REDRAW_INTERVAL = Duration.ofMillis(200);
+    private static final Duration CHECKPOINT_TIMEOUT = Duration.ofSeconds(8);
     private static final Duration CANCEL_TIMEOUT = Duration.ofSeconds(30);
 
+    private record Job(
+            CompletableFuture<JobEnd> end, boolean keepsCheckpoints, Runnable onFinish) {}
+
     private final LocalCluster cluster;
+    private final MergeMetrics metrics;
     private final PrintStream out;
     private final LiveLine liveLine;
 
     /** The jobs that have not been summed up yet. */
-    private final Map<JobID, CompletableFuture<JobResult>> results = new LinkedHashMap<>();
+    private final Map<JobID, Job> open = new LinkedHashMap<>();
 
     private final Set<JobID> background = new HashSet<>();
 
-    Jobs(LocalCluster cluster, PrintStream out, LiveLine liveLine) {
+    Jobs(LocalCluster cluster, MergeMetrics metrics, Screen screen) {
         this.cluster = cluster;
-        this.out = out;
-        this.liveLine = liveLine;
+        this.metrics = metrics;
+        this.out = screen.out();
+        this.liveLine = screen.liveLine();
+    }
+
+    /** Takes up a job that was just submitted. The action runs if it finishes. */
+    void follow(JobID id, boolean keepsCheckpoints, Runnable onFinish) {
+        open.put(id, new Job(cluster.end(id), keepsCheckpoints, onFinish));
     }
 
     /** Throws unless the job runs to its end, or if a job in the background fails meanwhile. */
-    void await(JobID job) throws InterruptedException, ExecutionException {
-        CompletableFuture<JobResult> result = follow(job);
+    void await(JobID id) throws InterruptedException, ExecutionException {
+        CompletableFuture<JobEnd> end = Objects.requireNonNull(open.get(id)).end();
         try {
-            while (results.containsKey(job)) {
+            while (open.containsKey(id)) {
                 try {
-                    result.get(REDRAW_INTERVAL.toMillis(), MILLISECONDS);
+                    end.get(REDRAW_INTERVAL.toMillis(), MILLISECONDS);
                 } catch (TimeoutException stillRunning) {
-                    liveLine.show(progress(job));
+                    liveLine.show(progress(id));
                 }
                 reportEnded();
             }
         } finally {
             liveLine.erase();
         }
-        if (!result.join().isSuccess() && !background.contains(job)) {
+        if (!end.join().finished() && !background.contains(id)) {
             throw new ExecutionException("The job was cancelled before it finished.", null);
         }
     }
 
-    void leaveRunning(JobID job) {
-        results.put(job, cluster.requestJobResult(job));
-        background.add(job);
-        out.println("Started job " + job + ".");
+    void leaveRunning(JobID id) {
+        background.add(id);
+        out.println("Started job " + id + ".");
     }
 
     void awaitBackground() throws InterruptedException, ExecutionException {
-        while (!results.isEmpty()) {
-            await(results.keySet().iterator().next());
+        while (!open.isEmpty()) {
+            await(open.keySet().iterator().next());
         }
     }
 
     /** Sums up the jobs that have ended, and throws at the first that failed. */
     void reportEnded() throws ExecutionException {
-        for (Map.Entry<JobID, CompletableFuture<JobResult>> job : List.copyOf(results.entrySet())) {
-            if (job.getValue().isDone()) {
-                results.remove(job.getKey());
-                report(job.getValue().join());
+        for (Job job : List.copyOf(open.values())) {
+            if (job.end().isDone()) {
+                report(job.end().join());
             }
         }
     }
 
     /** Cancels what the last statement started, even if it never got to return its job. */
     void cancelForeground() {
-        for (JobStatusMessage job : cluster.listJobs().join()) {
-            if (!job.getJobState().isTerminalState() && !background.contains(job.getJobId())) {
-                cancel(job.getJobId());
-            }
-        }
+        cluster.runningJobs().stream().filter(id -> !background.contains(id)).forEach(this::cancel);
     }
 
     void cancelAll() {
         background.clear();
         cancelForeground();
-    }
-
-    private CompletableFuture<JobResult> follow(JobID job) {
-        return results.computeIfAbsent(job, cluster::requestJobResult);
-    }
-
-    private void cancel(JobID job) {
+        // A job that finished just before must not run again when the script is resumed.
         try {
-            CompletableFuture<JobResult> result = cluster.requestJobResult(job);
-            cluster.cancelJob(job).get();
-            JobResult cancelled = result.get(CANCEL_TIMEOUT.toMillis(), MILLISECONDS);
-            if (results.remove(job) != null) {
-                report(cancelled);
-            }
-        } catch (ExecutionException | TimeoutException | InterruptedException e) {
-            LOG.warn("Job {} was not cancelled; it may have ended just before.", job, e);
+            reportEnded();
+        } catch (ExecutionException e) {
+            LOG.warn("A job failed as its session ended.", e);
         }
     }
 
-    private void report(JobResult result) throws ExecutionException {
-        JobID job = result.getJobId();
-        cluster.metrics().of(job).forEach(tally -> out.println(tally.summary()));
-        SerializedThrowable failure = result.getSerializedThrowable().orElse(null);
-        if (failure != null) {
-            throw new ExecutionException(failure.deserializeError(getClass().getClassLoader()));
+    private void cancel(JobID id) {
+        Job job = open.get(id);
+        if (job != null && job.keepsCheckpoints()) {
+            takeLastCheckpoint(id);
+        }
+        try {
+            CompletableFuture<JobEnd> end = cluster.end(id);
+            cluster.cancel(id).get();
+            report(end.get(CANCEL_TIMEOUT.toMillis(), MILLISECONDS));
+        } catch (ExecutionException | TimeoutException | InterruptedException e) {
+            LOG.warn("Job {} was not cancelled; it may have ended just before.", id, e);
+        }
+    }
+
+    private void takeLastCheckpoint(JobID id) {
+        try {
+            out.println(
+                    "Last checkpoint: "
+                            + cluster.checkpoint(id)
+                                    .get(CHECKPOINT_TIMEOUT.toMillis(), MILLISECONDS));
+        } catch (ExecutionException | TimeoutException | InterruptedException e) {
+            LOG.warn("Job {} took no last checkpoint; the one before it stays.", id, e);
+        }
+    }
+
+    private void report(JobEnd end) throws ExecutionException {
+        Job job = open.remove(end.job());
+        if (job == null) {
+            return;
+        }
+        List<Tally> tallies = metrics.of(end.job());
+        tallies.forEach(tally -> out.println(tally.summary()));
+        if (end.failure() != null) {
+            if (!tallies.isEmpty()) {
+                out.println("The job failed, so these rows may be written in part or not at all.");
+            }
+            throw new ExecutionException(end.failure());
+        } else if (end.finished()) {
+            job.onFinish().run();
         }
         out.printf(
                 Locale.ROOT,
                 "%s %.1f s.%n",
-                result.isSuccess() ? "Finished in" : "Cancelled after",
-                result.getNetRuntime() / 1000.0);
+                end.finished() ? "Finished in" : "Cancelled after",
+                end.runtime().toMillis() / 1000.0);
     }
 
-    private String progress(JobID job) throws InterruptedException, ExecutionException {
-        List<Tally> tallies = cluster.metrics().of(job);
-        JobStatus status = cluster.getJobStatus(job).get();
-        String state = status.name().toLowerCase(Locale.ROOT);
+    private String progress(JobID id) throws InterruptedException, ExecutionException {
+        List<Tally> tallies = metrics.of(id);
+        String state = cluster.status(id).get().name().toLowerCase(Locale.ROOT);
         return tallies.isEmpty()
                 ? state
                 : tallies.stream().map(Tally::counts).collect(joining(" | ", state + ": ", ""));

@@ -1,27 +1,27 @@
 package io.flinkmerge.launcher;
 
+import io.flinkmerge.internal.types.PlanningWarnings;
 import io.flinkmerge.launcher.Shell.Outcome;
+import io.flinkmerge.launcher.flink.LocalCluster;
+import io.flinkmerge.launcher.flink.LogListener;
+import io.flinkmerge.launcher.flink.SqlClient;
+import io.flinkmerge.launcher.flink.SqlSession;
+import io.flinkmerge.launcher.inspect.Inspection;
 
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
-import org.apache.flink.table.client.cli.TerminalUtils;
-import org.apache.flink.table.client.config.ResultMode;
-import org.apache.flink.table.client.config.SqlClientOptions;
 
+import org.apache.logging.log4j.core.LogEvent;
 import org.jline.terminal.Terminal;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 
-/**
- * Starts the cluster, and opens a session on it for each script or for the prompt.
- *
- * <p>Uses Flink's internal API: the SQL client's {@link TerminalUtils} and its options.
- */
+/** Starts the cluster, and opens a session on it for each script or for the prompt. */
 final class Launcher implements AutoCloseable {
     private static final String DASHBOARD_PORTS = "8081-8181";
 
@@ -33,7 +33,9 @@ final class Launcher implements AutoCloseable {
     private final Path workFolder;
     private final Screen screen;
     private final Interrupts interrupts;
+    private final MergeMetrics metrics = new MergeMetrics();
     private final LocalCluster cluster;
+    private final LogListener warnings;
 
     Launcher(Arguments arguments, Path workFolder, Screen screen, Interrupts interrupts)
             throws Exception {
@@ -42,33 +44,43 @@ final class Launcher implements AutoCloseable {
         this.screen = screen;
         this.interrupts = interrupts;
 
-        Configuration options = new Configuration();
+        Configuration options = SqlClient.withTableau(new Configuration());
         options.set(TableConfigOptions.TABLE_DML_SYNC, true);
-        options.set(SqlClientOptions.EXECUTION_RESULT_MODE, ResultMode.TABLEAU);
+
         if (arguments.dashboard()) {
             options.set(RestOptions.BIND_PORT, DASHBOARD_PORTS);
         }
         arguments.flinkOptions().forEach(options::setString);
-        cluster = new LocalCluster(options, workFolder);
-        cluster.start();
+        cluster = new LocalCluster(options, workFolder, metrics);
+        warnings = new LogListener("io.flinkmerge", this::print);
         if (arguments.dashboard()) {
             screen.note("Dashboard: " + cluster.dashboard());
         }
     }
 
-    /** Stops at the first script that does not succeed. */
-    Outcome run(List<Script> scripts) throws IOException {
+    /** Stops at the first script that does not succeed, and then says how to go on from there. */
+    Outcome run(List<Script> scripts, Progress progress) throws IOException {
         for (Script script : scripts) {
-            Outcome outcome = run(script);
-            if (!outcome.goesOn()) {
+            Outcome outcome = run(script, progress);
+            if (outcome == Outcome.QUIT) {
+                break;
+            } else if (!outcome.goesOn()) {
+                progress.keep()
+                        .ifPresent(
+                                file ->
+                                        screen.note(
+                                                "To resume, run:\n  "
+                                                        + arguments.commandToResume(file)));
                 return outcome;
             }
         }
+        progress.discard();
         return Outcome.DONE;
     }
 
-    private Outcome run(Script script) throws IOException {
+    private Outcome run(Script script, Progress progress) throws IOException {
         return inSession(
+                progress,
                 (shell, session) -> {
                     Outcome outcome = shell.run(script);
                     return outcome == Outcome.FAILED || outcome == Outcome.INTERRUPTED
@@ -77,10 +89,27 @@ final class Launcher implements AutoCloseable {
                 });
     }
 
+    Outcome inspect(Inspection inspection) throws Exception {
+        // A session has the classes of the added jars, which keys and RAW columns may need.
+        try (SqlSession session = new SqlSession(cluster.clientOptions())) {
+            arguments.jars().forEach(session::addJar);
+            inspection.print(
+                    cluster.clientOptions()
+                            .set(
+                                    PipelineOptions.JARS,
+                                    arguments.jars().stream()
+                                            .map(jar -> jar.toUri().toString())
+                                            .toList()),
+                    screen.out());
+        }
+        return Outcome.PRINTED;
+    }
+
     Outcome prompt() throws IOException {
         return inSession(
+                new Progress(),
                 (shell, session) -> {
-                    try (Terminal terminal = TerminalUtils.createDefaultTerminal()) {
+                    try (Terminal terminal = SqlClient.terminal()) {
                         return new Prompt(shell, session, terminal, interrupts).run();
                     }
                 });
@@ -96,11 +125,21 @@ final class Launcher implements AutoCloseable {
         }
     }
 
-    private Outcome inSession(Work work) throws IOException {
-        Path scratchFolder = Files.createTempDirectory(workFolder, "scratch");
-        Jobs jobs = new Jobs(cluster, screen.out(), screen.liveLine());
+    /** Of all that is logged, only the connector's warnings reach the screen. */
+    private void print(LogEvent event) {
+        String message = event.getMessage().getFormattedMessage();
+        if (event.getLoggerName().equals(PlanningWarnings.class.getName())) {
+            screen.warnOnce(message);
+        } else if (!event.getLoggerName().startsWith(Launcher.class.getPackageName())) {
+            screen.warn(message);
+        }
+    }
+
+    private Outcome inSession(Progress progress, Work work) throws IOException {
+        Jobs jobs = new Jobs(cluster, metrics, screen);
         SqlSession session = new SqlSession(cluster.clientOptions());
-        try (Shell shell = new Shell(session, jobs, screen, interrupts, scratchFolder)) {
+        StatementRunner runner = new StatementRunner(session, jobs, screen, progress, workFolder);
+        try (Shell shell = new Shell(session, jobs, screen, interrupts, runner)) {
             arguments.jars().forEach(session::addJar);
             for (Script init : arguments.initScripts()) {
                 Outcome outcome = shell.run(init);
@@ -114,6 +153,7 @@ final class Launcher implements AutoCloseable {
 
     @Override
     public void close() {
-        cluster.closeAsync().join();
+        cluster.close();
+        warnings.close();
     }
 }

@@ -51,10 +51,16 @@ public final class Main {
             return SUCCESS;
         }
         List<Script> scripts = arguments.scripts();
-        if (scripts.isEmpty() && !READS_TERMINAL) {
+        if (scripts.isEmpty() && !READS_TERMINAL && arguments.inspection() == null) {
             Path here = Path.of("").toAbsolutePath();
             scripts = List.of(Script.read("standard input", here, System.in));
         }
+
+        if (arguments.resume() != null && scripts.isEmpty()) {
+            throw new UsageException("--resume needs the script that was stopped.");
+        }
+        Progress progress =
+                arguments.resume() == null ? new Progress() : Progress.read(arguments.resume());
 
         Path log = startLog(arguments.log());
         Path workFolder = Files.createTempDirectory("flink-merge-");
@@ -70,7 +76,7 @@ public final class Main {
                                         FileUtils.deleteQuietly(log.toFile());
                                     }
                                 }));
-        return launch(arguments, scripts, workFolder, screen);
+        return launch(arguments, scripts, progress, workFolder, screen);
     }
 
     /** Must come before anything asks for a logger. */
@@ -97,11 +103,20 @@ public final class Main {
     }
 
     private static int launch(
-            Arguments arguments, List<Script> scripts, Path workFolder, Screen screen) {
+            Arguments arguments,
+            List<Script> scripts,
+            Progress progress,
+            Path workFolder,
+            Screen screen) {
         Interrupts interrupts = new Interrupts();
         interrupts.catchSignals();
         try (Launcher launcher = new Launcher(arguments, workFolder, screen, interrupts)) {
-            Outcome outcome = scripts.isEmpty() ? launcher.prompt() : launcher.run(scripts);
+            Outcome outcome;
+            if (arguments.inspection() != null) {
+                outcome = launcher.inspect(arguments.inspection());
+            } else {
+                outcome = scripts.isEmpty() ? launcher.prompt() : launcher.run(scripts, progress);
+            }
             if (outcome == Outcome.INTERRUPTED) {
                 return interrupts.exitStatus();
             }

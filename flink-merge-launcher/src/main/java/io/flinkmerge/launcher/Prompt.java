@@ -1,9 +1,7 @@
 package io.flinkmerge.launcher;
 
 import io.flinkmerge.launcher.Shell.Outcome;
-
-import org.apache.flink.table.client.cli.SqlCompleter;
-import org.apache.flink.table.client.cli.parser.SqlClientSyntaxHighlighter;
+import io.flinkmerge.launcher.flink.SqlSession;
 
 import org.jline.reader.EOFError;
 import org.jline.reader.EndOfFileException;
@@ -21,8 +19,6 @@ import java.util.List;
 /**
  * Reads statements from a terminal. The SQL client's own loop is not used, because it executes a
  * statement while the line is still being edited, where no progress can be shown.
- *
- * <p>Uses Flink's internal API: the SQL client's completer and highlighter.
  */
 final class Prompt {
     private final Shell shell;
@@ -38,8 +34,8 @@ final class Prompt {
                 LineReaderBuilder.builder()
                         .terminal(terminal)
                         .parser(new UntilSemicolon())
-                        .completer(new SqlCompleter(session))
-                        .highlighter(new SqlClientSyntaxHighlighter(session))
+                        .completer(session.completer())
+                        .highlighter(session.highlighter())
                         .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
                         .option(LineReader.Option.CASE_INSENSITIVE, true)
                         .option(LineReader.Option.INSERT_TAB, true)

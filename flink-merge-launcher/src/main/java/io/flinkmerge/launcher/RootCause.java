@@ -1,6 +1,6 @@
 package io.flinkmerge.launcher;
 
-import org.apache.flink.util.SerializedThrowable;
+import io.flinkmerge.launcher.flink.JobEnd;
 
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -10,11 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/**
- * Finds the part of a chain of exceptions that tells a user what went wrong.
- *
- * <p>Uses Flink's internal API: {@link SerializedThrowable}, in which a job's failure arrives.
- */
+/** Finds the part of a chain of exceptions that tells a user what went wrong. */
 final class RootCause {
     /** After a syntax error the parser lists what may come next: often hundreds of keywords. */
     private static final Pattern LONG_EXPECTATIONS =
@@ -92,12 +88,8 @@ final class RootCause {
     private record Link(String type, String message) {
         static Link of(Throwable failure) {
             String message = failure.getMessage() == null ? "" : failure.getMessage();
-            if (failure instanceof SerializedThrowable remote) {
-                String type = remote.getOriginalErrorClassName();
-                return new Link(
-                        type, message.replaceFirst("^" + Pattern.quote(type) + "(: )?", ""));
-            }
-            return new Link(failure.getClass().getName(), message);
+            String type = JobEnd.classOf(failure);
+            return new Link(type, message.replaceFirst("^" + Pattern.quote(type) + "(: )?", ""));
         }
 
         boolean isFromJdk() {

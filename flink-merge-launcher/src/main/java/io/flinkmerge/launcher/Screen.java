@@ -1,23 +1,22 @@
 package io.flinkmerge.launcher;
 
-import org.apache.flink.table.client.cli.TerminalUtils;
+import io.flinkmerge.launcher.flink.SqlClient;
 
 import org.jline.terminal.Terminal;
 
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * Where the launcher prints: results to standard output, and all else to standard error.
- *
- * <p>Uses Flink's internal API: the SQL client's {@link TerminalUtils}.
- */
+/** Where the launcher prints: results to standard output, and all else to standard error. */
 final class Screen {
     private final PrintStream out;
     private final PrintStream err;
     private final LiveLine liveLine;
     private final Path log;
     private final Terminal plain;
+    private final Set<String> warnings = ConcurrentHashMap.newKeySet();
     private boolean hasMentionedLog;
 
     Screen(PrintStream out, PrintStream err, LiveLine liveLine, Path log) {
@@ -25,7 +24,7 @@ final class Screen {
         this.err = err;
         this.liveLine = liveLine;
         this.log = log;
-        this.plain = TerminalUtils.createDumbTerminal(out);
+        this.plain = SqlClient.plainTerminal(out);
     }
 
     PrintStream out() {
@@ -43,6 +42,21 @@ final class Screen {
 
     void note(String message) {
         err.println(message);
+    }
+
+    void warn(String message) {
+        err.println("Warning: " + message);
+    }
+
+    /** Leaves out a warning that this statement has had already: Flink plans a sink many times. */
+    void warnOnce(String message) {
+        if (warnings.add(message)) {
+            warn(message);
+        }
+    }
+
+    void forgetWarnings() {
+        warnings.clear();
     }
 
     /** The place may be empty. */

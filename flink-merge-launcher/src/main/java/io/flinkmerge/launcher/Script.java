@@ -44,4 +44,8 @@ record Script(String name, Path folder, List<Statement> statements) {
         String content = text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
         return new Script(name, folder, Statement.split(content.lines().collect(joining("\n"))));
     }
+
+    String placeOf(Statement statement) {
+        return name + ", line " + statement.line();
+    }
 }

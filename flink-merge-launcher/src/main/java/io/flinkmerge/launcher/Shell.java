@@ -1,28 +1,16 @@
 package io.flinkmerge.launcher;
 
-import org.apache.flink.api.common.JobID;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.api.ResultKind;
-import org.apache.flink.table.api.config.TableConfigOptions;
-import org.apache.flink.table.client.cli.Printer;
-import org.apache.flink.table.client.config.ResultMode;
-import org.apache.flink.table.client.config.SqlClientOptions;
-import org.apache.flink.table.client.gateway.StatementResult;
-import org.apache.flink.util.ExceptionUtils;
+import io.flinkmerge.launcher.flink.SqlClient;
+import io.flinkmerge.launcher.flink.SqlSession;
 
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jline.terminal.Terminal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import java.nio.file.Path;
 import java.util.concurrent.ExecutionException;
 
-/**
- * Executes statements in one session, and prints what came of each.
- *
- * <p>Uses Flink's internal API: the SQL client's {@link Printer}.
- */
+/** Runs statements in one session, and turns each failure or interrupt into an outcome. */
 final class Shell implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Shell.class);
 
@@ -49,25 +37,29 @@ final class Shell implements AutoCloseable {
     private final Jobs jobs;
     private final Screen screen;
     private final Interrupts interrupts;
-    private final Path scratchFolder;
+    private final StatementRunner runner;
 
-    Shell(SqlSession session, Jobs jobs, Screen screen, Interrupts interrupts, Path scratchFolder) {
+    Shell(
+            SqlSession session,
+            Jobs jobs,
+            Screen screen,
+            Interrupts interrupts,
+            StatementRunner runner) {
         this.session = session;
         this.jobs = jobs;
         this.screen = screen;
         this.interrupts = interrupts;
-        this.scratchFolder = scratchFolder;
+        this.runner = runner;
     }
 
     /** Stops at the first statement that does not succeed. */
     Outcome run(Script script) {
         if (script.statements().isEmpty()) {
-            screen.note("Warning: " + script.name() + " holds no statements.");
+            screen.warn(script.name() + " holds no statements.");
         }
         for (Statement statement : script.statements()) {
-            String place = script.name() + ", line " + statement.line();
             Outcome outcome =
-                    attempt(place, () -> execute(statement, script.folder(), screen.plain()));
+                    attempt(script.placeOf(statement), () -> runner.run(statement, script));
             if (!outcome.goesOn()) {
                 return outcome;
             }
@@ -77,7 +69,7 @@ final class Shell implements AutoCloseable {
 
     /** Runs a statement that was typed on the given terminal. */
     Outcome run(Statement statement, Terminal terminal) {
-        return attempt("", () -> execute(statement, Path.of("").toAbsolutePath(), terminal));
+        return attempt("", () -> runner.run(statement, terminal));
     }
 
     /** Ends a script: waits for the jobs that {@code 'table.dml-sync' = 'false'} left running. */
@@ -106,6 +98,7 @@ final class Shell implements AutoCloseable {
     }
 
     private Outcome attempt(String place, Step step) {
+        screen.forgetWarnings();
         Outcome outcome;
         try {
             outcome = interrupts.isPending() ? Outcome.INTERRUPTED : step.run();
@@ -113,10 +106,9 @@ final class Shell implements AutoCloseable {
             outcome = Outcome.FAILED;
             if (!interrupts.isPending()) {
                 LOG.error("The statement failed.", e);
-                boolean verbose = session.getSessionConfig().get(SqlClientOptions.VERBOSE);
+                boolean verbose = SqlClient.isVerbose(session.options());
                 screen.error(
-                        place,
-                        verbose ? ExceptionUtils.stringifyException(e) : RootCause.describe(e));
+                        place, verbose ? ExceptionUtils.getStackTrace(e) : RootCause.describe(e));
             }
         }
         if (interrupts.isPending()) {
@@ -127,51 +119,6 @@ final class Shell implements AutoCloseable {
             jobs.cancelForeground();
         }
         return outcome;
-    }
-
-    private Outcome execute(Statement statement, Path folder, Terminal terminal)
-            throws InterruptedException, ExecutionException {
-        if (statement.is("QUIT") || statement.is("EXIT")) {
-            return Outcome.QUIT;
-        } else if (statement.is("HELP")) {
-            return print(Printer.createHelpCommandPrinter(), terminal);
-        } else if (statement.is("CLEAR")) {
-            return print(Printer.createClearCommandPrinter(), terminal);
-        }
-
-        ReadableConfig config = session.getSessionConfig();
-        String sql = statement.positioned();
-        if (config.get(Variables.ENABLED)) {
-            sql = new Variables(folder, scratchFolder).expand(sql);
-        }
-        long start = System.currentTimeMillis();
-        try (StatementResult result = session.executeStatement(sql)) {
-            JobID job = result.getJobId();
-            if (job != null && !result.isQueryResult()) {
-                if (config.get(TableConfigOptions.TABLE_DML_SYNC)) {
-                    jobs.await(job);
-                } else {
-                    jobs.leaveRunning(job);
-                }
-                return Outcome.PRINTED;
-            }
-            if (result.getResultKind() == ResultKind.SUCCESS) {
-                return Outcome.DONE;
-            }
-            // The other result modes fill the screen and wait for keys.
-            if (terminal.equals(screen.plain())) {
-                config =
-                        Configuration.fromMap(session.getSessionConfigMap())
-                                .set(SqlClientOptions.EXECUTION_RESULT_MODE, ResultMode.TABLEAU);
-            }
-            return print(Printer.createStatementCommandPrinter(result, config, start), terminal);
-        }
-    }
-
-    private static Outcome print(Printer printer, Terminal terminal) {
-        printer.print(terminal);
-        terminal.flush();
-        return Outcome.PRINTED;
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.flinkmerge.launcher;
 
+import io.flinkmerge.table.internal.clause.parse.Position;
+import io.flinkmerge.table.internal.clause.parse.Token;
+
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,45 +18,42 @@ record Statement(String text, int line, int column, boolean closed) {
 
     /** Cuts at semicolons. A {@code STATEMENT SET BEGIN ... END} block stays in one piece. */
     static List<Statement> split(String sql) {
-        List<Token> tokens = Token.scan(sql);
+        Words words = Words.of(sql);
+        List<Token> tokens = words.tokens();
         List<Statement> statements = new ArrayList<>();
-        int line = 1;
-        int lineStart = 0;
-        int position = 0;
+        Position position = Position.START;
+        int offset = 0;
         int first = 0;
         while (first < tokens.size()) {
-            int end = endOfStatement(tokens, first);
+            int end = endOfStatement(words, first);
             if (end > first) {
-                for (; position < tokens.get(first).start(); position++) {
-                    if (sql.charAt(position) == '\n') {
-                        line++;
-                        lineStart = position + 1;
-                    }
-                }
-                String text = sql.substring(position, tokens.get(end - 1).end());
-                int column = position - lineStart + 1;
-                statements.add(new Statement(text, line, column, end < tokens.size()));
+                position = position.advance(sql, offset, tokens.get(first).start());
+                offset = tokens.get(first).start();
+                String text = sql.substring(offset, tokens.get(end - 1).end());
+                statements.add(
+                        new Statement(
+                                text, position.line(), position.column(), end < tokens.size()));
             }
             first = end + 1;
         }
         return statements;
     }
 
-    private static int endOfStatement(List<Token> tokens, int first) {
+    private static int endOfStatement(Words words, int first) {
         boolean inBlock = false;
-        for (int i = first; i < tokens.size(); i++) {
-            if (Token.match(tokens, i, "STATEMENT", "SET", "BEGIN")) {
+        for (int i = first; i < words.tokens().size(); i++) {
+            if (words.at(i, "STATEMENT", "SET", "BEGIN")) {
                 inBlock = true;
-            } else if (Token.match(tokens, i, "BEGIN", "END")) {
+            } else if (words.at(i, "BEGIN", "END")) {
                 inBlock = false;
-            } else if (tokens.get(i).is(";")) {
+            } else if (words.at(i, ";")) {
                 if (!inBlock) {
                     return i;
                 }
-                inBlock = !Token.match(tokens, i + 1, "END");
+                inBlock = !words.at(i + 1, "END");
             }
         }
-        return tokens.size();
+        return words.tokens().size();
     }
 
     /** The text at its place in the script, so that Flink's errors give the script's lines. */
@@ -63,5 +63,19 @@ record Statement(String text, int line, int column, boolean closed) {
 
     boolean is(String command) {
         return text.equalsIgnoreCase(command);
+    }
+
+    boolean isMerge() {
+        Words words = Words.of(text);
+        return words.startsWithAnyOf("MERGE", "WITH") && words.indexOf("MERGE", "INTO") >= 0;
+    }
+
+    /** Whether it changes the rows of a table, so that running it twice could differ from once. */
+    boolean writesRows() {
+        Words words = Words.of(text);
+        return words.startsWithAnyOf(
+                        "INSERT", "UPDATE", "DELETE", "TRUNCATE", "CALL", "EXECUTE", "END")
+                || words.at(0, "COMPILE", "AND", "EXECUTE")
+                || isMerge();
     }
 }

@@ -44,9 +44,14 @@ final class Tally {
         return text.toString();
     }
 
-    /** The operator's name and counts, then a line for each reason that it met. */
+    /**
+     * The operator's name and counts, then a line for its rows and one for each reason that it met.
+     */
     String summary() {
         StringBuilder text = new StringBuilder(operator).append(": ").append(counts());
+        text.append("\n  Rows: ").append(number(get("rowsInserted"))).append(" inserted, ");
+        text.append(number(get("rowsUpdated"))).append(" updated, ");
+        text.append(number(get("rowsDeleted"))).append(" deleted");
         reasons.forEach(
                 (reason, count) ->
                         text.append("\n  ").append(reason).append(": ").append(number(count)));

@@ -1,5 +1,8 @@
 package io.flinkmerge.launcher;
 
+import io.flinkmerge.table.internal.clause.parse.Lexer;
+import io.flinkmerge.table.internal.clause.parse.Token;
+
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 
@@ -24,10 +27,10 @@ record Variables(Path scriptFolder, Path scratchFolder) {
     String expand(String sql) {
         StringBuilder expanded = new StringBuilder();
         int copied = 0;
-        for (Token token : Token.scan(sql)) {
-            if (token.isStringOrHint()) {
+        for (Token token : Lexer.tokenize(sql)) {
+            if (token.kind() == Token.Kind.STRING || token.kind() == Token.Kind.HINT) {
                 expanded.append(sql, copied, token.start())
-                        .append(VARIABLE.matcher(token.text()).replaceAll(m -> value(m.group(1))));
+                        .append(VARIABLE.matcher(token.value()).replaceAll(m -> value(m.group(1))));
                 copied = token.end();
             }
         }

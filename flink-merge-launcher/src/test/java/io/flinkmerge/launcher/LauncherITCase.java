@@ -2,36 +2,19 @@ package io.flinkmerge.launcher;
 
 import io.flinkmerge.launcher.Shell.Outcome;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
+import org.apache.flink.table.functions.ScalarFunction;
+
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-import javax.tools.ToolProvider;
-
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
-import java.util.jar.JarEntry;
-import java.util.jar.JarOutputStream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Scripts on one cluster in this process. */
-@Timeout(300)
-class LauncherITCase {
-    private static final ByteArrayOutputStream OUT = new ByteArrayOutputStream();
-    private static final ByteArrayOutputStream ERR = new ByteArrayOutputStream();
-    private static final ByteArrayOutputStream LIVE = new ByteArrayOutputStream();
-
+class LauncherITCase extends LauncherTestBase {
     private static final String TOTALS =
             """
             SET 'flink-merge.variables' = 'true';
@@ -40,36 +23,6 @@ class LauncherITCase {
               'connector' = 'paimon', 'path' = '${scratch.dir}/totals', 'auto-create' = 'true', 'bucket' = '1');
             CREATE TEMPORARY VIEW amounts (id, amount) AS VALUES (1, 7);
             """;
-
-    private static Path folder;
-    private static Interrupts interrupts;
-    private static Launcher launcher;
-
-    @BeforeAll
-    static void start(@TempDir Path temporary) throws Exception {
-        folder = Files.createDirectory(temporary.resolve("it's a folder"));
-        Path init =
-                Files.writeString(
-                        folder.resolve("init.sql"),
-                        "CREATE TABLE nowhere (n INT) WITH ('connector' = 'blackhole')");
-        Arguments arguments =
-                Arguments.parse("--init", init.toString(), "--jar", functionJar().toString());
-        Screen screen =
-                new Screen(print(OUT), print(ERR), new LiveLine(print(LIVE)), Path.of("the.log"));
-        interrupts = new Interrupts();
-        launcher = new Launcher(arguments, folder, screen, interrupts);
-    }
-
-    @AfterAll
-    static void stop() {
-        launcher.close();
-    }
-
-    @BeforeEach
-    void clearTheScreen() {
-        List.of(OUT, ERR, LIVE).forEach(ByteArrayOutputStream::reset);
-        interrupts.dismiss();
-    }
 
     @Test
     void anInsertIsAwaitedAndMayUseAFunctionFromAJar() throws Exception {
@@ -101,10 +54,10 @@ class LauncherITCase {
                 SET 'state.backend.type' = 'rocksdb';
                 SET 'parallelism.default' = '3';
                 CREATE TABLE docs (id INT, doc STRING, version INT, PRIMARY KEY (id) NOT ENFORCED) WITH (
-                  'connector' = 'merge', 'target.connector' = 'blackhole',
+                  'connector' = 'merge', 'target.connector' = 'blackhole', 'merge.preload' = 'never',
                   'merge.columns.doc' = 'MERGE_JSON', 'merge.comparison-columns' = 'version');
                 CREATE TABLE ids (id INT, n INT, PRIMARY KEY (id) NOT ENFORCED) WITH (
-                  'connector' = 'merge', 'target.connector' = 'blackhole');
+                  'connector' = 'merge', 'target.connector' = 'blackhole', 'merge.preload' = 'never');
                 CREATE TABLE numbers (n INT) WITH (
                   'connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '2000');
                 EXECUTE STATEMENT SET BEGIN
@@ -118,9 +71,11 @@ class LauncherITCase {
                 .startsWith(
                         """
                         Merge[docs]: 1,500 applied, 0 unchanged, 500 rejected
+                          Rows: 1,500 inserted, 0 updated, 0 deleted
                           INVALID_JSON: 30
                           MISSING_COMPARISON: 500
                         Merge[ids]: 10 applied, 1,990 unchanged, 0 rejected
+                          Rows: 10 inserted, 0 updated, 0 deleted
                         Finished in\
                         """);
     }
@@ -152,6 +107,100 @@ class LauncherITCase {
         assertThat(OUT.toString(UTF_8))
                 .containsSubsequence(
                         "1 applied", "1 applied", "1 applied", "cumulative cost", "|    42 |");
+    }
+
+    @Test
+    void aMergeAfterWithCountsItsRowsAndNamesUnusedColumnsOnce() throws Exception {
+        String merge =
+                """
+                WITH c (id, total, totl) AS (VALUES (1, 0, 0), (2, 5, 0), (3, 5, 0), (4, 1, 0), (5, 1, 0), (6, 1, 0))
+                MERGE INTO totals t USING c ON t.id = c.id
+                WHEN MATCHED AND c.total = 0 THEN DELETE
+                WHEN MATCHED THEN UPDATE SET *
+                WHEN NOT MATCHED THEN INSERT *;
+                """;
+
+        Outcome outcome =
+                run(
+                        TOTALS
+                                + "INSERT INTO totals VALUES (1, 1), (2, 1), (3, 1);"
+                                + merge
+                                + "EXPLAIN "
+                                + merge);
+
+        assertThat(outcome).as(ERR.toString(UTF_8)).isEqualTo(Outcome.DONE);
+        assertThat(OUT.toString(UTF_8))
+                .containsSubsequence(
+                        "  Rows: 3 inserted, 2 updated, 1 deleted\n", "Optimized Execution Plan");
+        assertThat(ERR.toString(UTF_8).lines())
+                .hasSize(2)
+                .allMatch(
+                        line ->
+                                line.startsWith(
+                                        "Warning: MERGE INTO totals: * leaves these source columns unused: totl. "));
+    }
+
+    @Test
+    void icebergLoadsFromAJarAndItsCatalogTakesNoMergeTable() throws Exception {
+        Outcome outcome =
+                run(
+                        """
+                SET 'flink-merge.variables' = 'true';
+                SET 'execution.runtime-mode' = 'batch';
+                CREATE CATALOG ice WITH ('type' = 'iceberg', 'catalog-type' = 'hadoop', 'warehouse' = '${scratch.dir}/ice');
+                CREATE DATABASE ice.db;
+                CREATE TABLE ice.db.t (n INT);
+                INSERT INTO ice.db.t VALUES (42);
+                SELECT n FROM ice.db.t;
+                CREATE TABLE ice.db.m (k INT PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'merge', 'target.connector' = 'print');
+                """);
+
+        assertThat(OUT.toString(UTF_8)).as(ERR.toString(UTF_8)).contains("| 42 |");
+        assertThat(outcome).isEqualTo(Outcome.FAILED);
+        assertThat(ERR.toString(UTF_8)).contains("line 8", "m would never merge");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"%s", "EXECUTE STATEMENT SET BEGIN %s; END"})
+    void aMergeHintOnAnotherTableIsRefused(String form) throws Exception {
+        String insert =
+                "INSERT INTO totals /*+ OPTIONS('merge.columns.total' = 'INCREMENT') */ VALUES (1, 1)";
+
+        assertThat(run(TOTALS + form.formatted(insert))).isEqualTo(Outcome.FAILED);
+        assertThat(ERR.toString(UTF_8)).contains("totals is no merge table");
+    }
+
+    /** Fails twice, as Flink's JDBC sink does after the database has refused a row. */
+    public static final class Refuse extends ScalarFunction {
+        private static final long serialVersionUID = 1L;
+
+        public int eval(int n) {
+            throw new IllegalStateException("The database refuses " + n);
+        }
+
+        @Override
+        public void close() {
+            throw new IllegalStateException("The database refuses 1");
+        }
+
+        @Override
+        public boolean isDeterministic() {
+            return false;
+        }
+    }
+
+    @Test
+    void aFailureThatEndsTheTaskManagerIsShownAndTheNextJobRuns() throws Exception {
+        run(
+                "CREATE FUNCTION refuse AS '%s'; INSERT INTO nowhere SELECT refuse(n) FROM (VALUES 1, 2) v (n)"
+                        .formatted(Refuse.class.getName()));
+
+        assertThat(ERR.toString(UTF_8))
+                .contains("The database refuses 1")
+                .doesNotContain("shutting down");
+        assertThat(run("INSERT INTO nowhere VALUES (1)"))
+                .as(ERR.toString(UTF_8))
+                .isEqualTo(Outcome.DONE);
     }
 
     @Test
@@ -283,7 +332,7 @@ class LauncherITCase {
                         """
                         CREATE TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '50');
                         CREATE TABLE latest (id INT, n INT, PRIMARY KEY (id) NOT ENFORCED) WITH (
-                          'connector' = 'merge', 'target.connector' = 'blackhole');
+                          'connector' = 'merge', 'target.connector' = 'blackhole', 'merge.preload' = 'never');
                         INSERT INTO latest SELECT 1, n FROM ticks;
                         """);
 
@@ -291,46 +340,5 @@ class LauncherITCase {
         pressing.join();
         assertThat(OUT.toString(UTF_8)).containsSubsequence("Merge[latest]: ", "Cancelled after");
         assertThat(ERR.toString(UTF_8)).isEmpty();
-    }
-
-    private static CompletableFuture<Void> interruptWhenShown(String pattern) {
-        return CompletableFuture.runAsync(
-                () -> {
-                    while (!LIVE.toString(UTF_8).matches("(?s).*" + pattern + ".*")) {
-                        LockSupport.parkNanos(50_000_000);
-                    }
-                    interrupts.interrupt();
-                });
-    }
-
-    private static Outcome run(String sql) throws Exception {
-        return launcher.run(
-                List.of(Script.read(Files.writeString(folder.resolve("test.sql"), sql))));
-    }
-
-    private static PrintStream print(ByteArrayOutputStream bytes) {
-        return new PrintStream(bytes, true, UTF_8);
-    }
-
-    /** A jar with a function that is not on this test's class path. */
-    private static Path functionJar() throws IOException {
-        Path source =
-                Files.writeString(
-                        folder.resolve("Twice.java"),
-                        """
-                        public class Twice extends org.apache.flink.table.functions.ScalarFunction {
-                            public Integer eval(Integer n) { return 2 * n; }
-                        }
-                        """);
-        assertThat(
-                        ToolProvider.getSystemJavaCompiler()
-                                .run(null, null, null, "-proc:none", source.toString()))
-                .isZero();
-        Path jar = folder.resolve("twice.jar");
-        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
-            out.putNextEntry(new JarEntry("Twice.class"));
-            Files.copy(folder.resolve("Twice.class"), out);
-        }
-        return jar;
     }
 }

@@ -1,6 +1,8 @@
 package io.flinkmerge.launcher;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
 
@@ -31,6 +33,19 @@ class StatementTest {
     void aHintAtTheEndBelongsToItsStatement() {
         assertThat(texts("SELECT * FROM t /*+ OPTIONS('a' = ';') */ /* note */;"))
                 .containsExactly("SELECT * FROM t /*+ OPTIONS('a' = ';') */");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT * FROM t /*+ OPTIONS('path' = '/d/*/x') */",
+                "SELECT * FROM t /*+ OPTIONS('path' = '/d/*/x;y', 'a' = 'it''s */') */ WHERE a",
+                "SELECT * FROM t /*+ BROADCAST(`a*/;`) -- isn't */\n */",
+                "SELECT E'it\\'s;', e'\\\\', `it's;`",
+                "SELECT 1 -- ends at a bare CR\r, 2"
+            })
+    void aStatementEndsWhereItDoesForFlink(String sql) {
+        assertThat(texts(sql + "; HELP;")).containsExactly(sql, "HELP");
     }
 
     @Test

@@ -19,8 +19,8 @@ class VariablesTest {
     void aHintMayUseThem() {
         Variables variables = new Variables(Path.of("/a"), Path.of("/b"));
 
-        assertThat(variables.expand("t /*+ OPTIONS('path' = '${scratch.dir}') */"))
-                .isEqualTo("t /*+ OPTIONS('path' = '/b') */");
+        assertThat(variables.expand("t /*+ OPTIONS('a' = '/*/', 'path' = '${scratch.dir}') */"))
+                .isEqualTo("t /*+ OPTIONS('a' = '/*/', 'path' = '/b') */");
     }
 
     @Test

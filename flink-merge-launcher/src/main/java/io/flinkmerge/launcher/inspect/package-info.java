@@ -1,0 +1,5 @@
+/** Prints what a savepoint holds for one key. */
+@NullMarked
+package io.flinkmerge.launcher.inspect;
+
+import org.jspecify.annotations.NullMarked;
