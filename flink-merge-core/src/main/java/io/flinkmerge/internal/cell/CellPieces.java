@@ -18,6 +18,11 @@ public final class CellPieces {
         pieces.add(bytes);
     }
 
+    public CellPieces addFirst(Cell bytes) {
+        pieces.add(0, bytes);
+        return this;
+    }
+
     public void add(byte[] bytes, int from, int to) {
         if (from < to) {
             add(new Cell(bytes, from, to - from));

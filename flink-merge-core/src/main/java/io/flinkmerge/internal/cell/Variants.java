@@ -23,22 +23,19 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 /**
- * All that is known of VARIANT, which older releases of Flink lack. Its cell holds its value and
- * its metadata.
+ * All use of Flink's classes for VARIANT, which older releases of Flink lack. Its cell holds its
+ * value and its metadata.
  *
  * <p>Its <b>text</b> is JSON that keeps each value's type, for the JSON merge to work on. An
  * integer ends in an exponent of as many zeros as it has bytes, and a double has a capital E. A
  * value that JSON lacks, such as a date, is a string of a NUL and its bytes in hexadecimal.
  *
- * <p>Uses Flink's internal API: the binary variant, its builder and its reader, which are the only
- * way to a variant's bytes and to the keys of an object.
+ * <p>Uses Flink's internal API: the binary variant, its builder and its reader of scalars, which
+ * are the only way to and from a variant's bytes.
  */
 public final class Variants {
 
@@ -72,10 +69,9 @@ public final class Variants {
 
     /** Throws if the value is nested deeper than 1,000 levels. */
     public static Cell toText(Cell cell) throws IOException {
-        BinaryVariant variant = read(cell);
         ByteArrayOutputStream text = new ByteArrayOutputStream(cell.length());
         try (JsonGenerator json = JSON.createGenerator(text)) {
-            write(variant.getValue(), variant.getMetadata(), 0, json);
+            write(VariantValue.of(cell), new VariantKeys(cell), json);
         }
         return Cell.of(text.toByteArray());
     }
@@ -106,30 +102,31 @@ public final class Variants {
                 requireNonNull(parts.get(1)).toByteArray());
     }
 
-    private static void write(byte[] value, byte[] metadata, int at, JsonGenerator json)
+    private static void write(VariantValue value, VariantKeys keys, JsonGenerator json)
             throws IOException {
-        Variant.Type type = BinaryVariantUtil.getType(value, at);
-        if (type == Variant.Type.OBJECT) {
+        if (value.isObject()) {
             json.writeStartObject();
-            for (Map.Entry<String, Integer> field : fields(value, metadata, at)) {
-                json.writeFieldName(field.getKey());
-                write(value, metadata, field.getValue(), json);
+            for (int i = 0; i < value.count(); i++) {
+                json.writeFieldName(keys.name(value.keyId(i)).asText());
+                write(value.child(i), keys, json);
             }
             json.writeEndObject();
-        } else if (type == Variant.Type.ARRAY) {
+        } else if (value.isArray()) {
             json.writeStartArray();
-            for (int element : elements(value, at)) {
-                write(value, metadata, element, json);
+            for (int i = 0; i < value.count(); i++) {
+                write(value.child(i), keys, json);
             }
             json.writeEndArray();
         } else {
-            writeScalar(type, value, at, json);
+            writeScalar(value, json);
         }
     }
 
-    private static void writeScalar(Variant.Type type, byte[] value, int at, JsonGenerator json)
-            throws IOException {
-        int size = BinaryVariantUtil.valueSize(value, at);
+    private static void writeScalar(VariantValue scalar, JsonGenerator json) throws IOException {
+        byte[] value = scalar.span().bytes();
+        int at = scalar.span().offset();
+        int size = scalar.span().length();
+        Variant.Type type = BinaryVariantUtil.getType(value, at);
         String literal =
                 switch (type) {
                     case NULL -> "null";
@@ -140,7 +137,7 @@ public final class Variants {
                     case DOUBLE -> spell(BinaryVariantUtil.getDouble(value, at));
                     default -> null;
                 };
-        String string = type == Variant.Type.STRING ? string(value, at, size) : null;
+        String string = type == Variant.Type.STRING ? scalar.text() : null;
         if (literal != null) {
             json.writeRawValue(literal);
         } else if (string != null && !string.startsWith(OPAQUE)) {
@@ -157,61 +154,6 @@ public final class Variants {
     private static @Nullable String spell(double number) {
         String text = Double.toString(number);
         return !Double.isFinite(number) ? null : text.contains("E") ? text : text + "E0";
-    }
-
-    private static List<Map.Entry<String, Integer>> fields(byte[] value, byte[] metadata, int at) {
-        return BinaryVariantUtil.handleObject(
-                value,
-                at,
-                (size, idSize, offsetSize, ids, offsets, data) -> {
-                    List<Map.Entry<String, Integer>> fields = new ArrayList<>(size);
-                    for (int i = 0; i < size; i++) {
-                        int id = unsigned(value, ids + i * idSize, idSize);
-                        int start = data + unsigned(value, offsets + i * offsetSize, offsetSize);
-                        fields.add(Map.entry(key(metadata, id), start));
-                    }
-                    return fields;
-                });
-    }
-
-    /** Flink's reader would decode strings and keys in the platform's charset. */
-    private static String string(byte[] value, int at, int size) {
-        boolean isShort =
-                (value[at] & BinaryVariantUtil.BASIC_TYPE_MASK) == BinaryVariantUtil.SHORT_STR;
-        int header = isShort ? 1 : 1 + Integer.BYTES;
-        return new String(value, at + header, size - header, UTF_8);
-    }
-
-    private static String key(byte[] metadata, int id) {
-        int width = ((metadata[0] >> 6) & 3) + 1;
-        int names = 1 + (unsigned(metadata, 1, width) + 2) * width;
-        int start = unsigned(metadata, 1 + (id + 1) * width, width);
-        int end = unsigned(metadata, 1 + (id + 2) * width, width);
-        return new String(metadata, names + start, end - start, UTF_8);
-    }
-
-    private static int[] elements(byte[] value, int at) {
-        return BinaryVariantUtil.handleArray(
-                value,
-                at,
-                (size, offsetSize, offsets, data) ->
-                        IntStream.range(0, size)
-                                .map(
-                                        i ->
-                                                data
-                                                        + unsigned(
-                                                                value,
-                                                                offsets + i * offsetSize,
-                                                                offsetSize))
-                                .toArray());
-    }
-
-    private static int unsigned(byte[] bytes, int position, int size) {
-        int number = 0;
-        for (int i = size - 1; i >= 0; i--) {
-            number = (number << Byte.SIZE) | Byte.toUnsignedInt(bytes[position + i]);
-        }
-        return number;
     }
 
     private static void build(JsonParser json, BinaryVariantInternalBuilder out)

@@ -17,6 +17,10 @@ public final class OverflowException extends BadValueException {
         super(problem);
     }
 
+    public static OverflowException ofVariant() {
+        return new OverflowException("the value is nested too deep, or too large for VARIANT");
+    }
+
     @Override
     public RejectReason reason() {
         return RejectReason.MERGE_FAILED;

@@ -55,7 +55,7 @@ final class VariantHistory implements History {
             convertBack(stored, row, history);
         } catch (IOException tooDeepOrTooLarge) {
             row.revert(cell);
-            throw new OverflowException("the value is nested too deep, or too large for VARIANT");
+            throw OverflowException.ofVariant();
         }
     }
 

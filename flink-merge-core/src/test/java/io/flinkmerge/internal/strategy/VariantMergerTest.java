@@ -1,5 +1,9 @@
 package io.flinkmerge.internal.strategy;
 
+import io.flinkmerge.strategy.JsonMode;
+import io.flinkmerge.strategy.MergeStrategy;
+
+import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
 import org.apache.flink.types.variant.Variant;
 import org.apache.flink.types.variant.VariantBuilder;
@@ -7,6 +11,8 @@ import org.apache.flink.types.variant.VariantBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -14,8 +20,12 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 import static io.flinkmerge.rejects.RejectReason.INVALID_JSON;
+import static io.flinkmerge.rejects.RejectReason.MERGE_FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class VariantMergerTest {
@@ -84,6 +94,74 @@ class VariantMergerTest {
 
         assertThat(column.merge(parse("[1]")).value()).isEqualTo(parse("{'a':1}"));
         assertThat(column.reasons()).containsExactly(INVALID_JSON);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"APPEND", "OVERRIDE", "MERGE_PATCH"})
+    void agreesWithTheMergeOfText(JsonMode mode) throws Exception {
+        Random random = new Random(mode.ordinal());
+        for (int history = 0; history < 20; history++) {
+            MergedValue text = new MergedValue(MergeStrategy.mergeJson(mode), "STRING");
+            MergedValue binary = new MergedValue(MergeStrategy.mergeJson(mode), "VARIANT");
+            for (int event = 0; event < 30; event++) {
+                // Now and then enough keys and bytes for each table to take wider numbers.
+                String patch = object(random, 3, history % 5 == 0 && event % 10 == 3 ? 400 : 5);
+                binary.merge(parse(patch));
+                assertThat(((Variant) binary.value()).toJson())
+                        .as(patch)
+                        .isEqualTo(parse(text.json(patch).text()).toJson());
+                Object once = binary.value();
+                assertThat(binary.merge(parse(patch)).value()).as("sent again").isEqualTo(once);
+            }
+        }
+    }
+
+    @Test
+    void theNamesOfRemovedKeysDoNotPileUp() throws Exception {
+        MergedValue column = new MergedValue("MERGE_JSON(merge-patch)", "VARIANT");
+        for (int key = 0; key < 1_000; key++) {
+            column.merge(parse("{'key%d':null,'key%d':1}".formatted(key, key + 1)));
+        }
+        BinaryVariant merged = (BinaryVariant) column.value();
+
+        assertThat(merged.toJson()).isEqualTo("{\"key1000\":1}");
+        assertThat(merged.getMetadata()).hasSizeLessThan(32);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"append", "$.l = MERGE_BY(k)"})
+    void keepsTheStoredValueOverOneTooDeepOrTooLarge(String arguments) throws Exception {
+        VariantBuilder of = Variant.newBuilder();
+        Variant half = of.of("x".repeat(9 << 20));
+        Variant deep = of.ofNull();
+        for (int level = 0; level < 1_000; level++) {
+            deep = of.array().add(deep).build();
+        }
+        Variant stored = of.object().add("a", half).build();
+        MergedValue column =
+                new MergedValue("MERGE_JSON(" + arguments + ")", "VARIANT").merge(stored);
+        column.merge(of.object().add("b", half).build()).merge(of.object().add("b", deep).build());
+
+        assertThat(column.value()).isEqualTo(stored);
+        assertThat(column.reasons()).containsExactly(MERGE_FAILED, MERGE_FAILED);
+    }
+
+    private static String object(Random random, int depth, int keys) {
+        return IntStream.range(0, keys)
+                .filter(key -> random.nextInt(4) > 0)
+                .mapToObj(key -> "'k" + (key * 3 + random.nextInt(2)) + "':" + value(random, depth))
+                .collect(Collectors.joining(",", "{", "}"));
+    }
+
+    private static String value(Random random, int depth) {
+        return switch (random.nextInt(depth == 0 ? 4 : 7)) {
+            case 0 -> "null";
+            case 1 -> String.valueOf(random.nextLong() >> random.nextInt(64));
+            case 2 -> "'" + "x".repeat(random.nextInt(200)) + "'";
+            case 3 -> List.of("1.5", "1e300", "true", "[]").get(random.nextInt(4));
+            case 4 -> "[" + value(random, depth - 1) + "," + value(random, depth - 1) + "]";
+            default -> object(random, depth - 1, 3);
+        };
     }
 
     private static Variant parse(String json) throws IOException {
