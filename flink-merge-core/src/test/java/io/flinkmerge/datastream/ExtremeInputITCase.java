@@ -101,6 +101,15 @@ class ExtremeInputITCase {
     }
 
     @Test
+    void aTextThatEscapingWouldMakeHugeIsRejectedByItsKey() throws Exception {
+        AccountedJob job =
+                betweenTwoPatches(1, place -> patch(StringData.fromBytes(new byte[30 * MB])));
+
+        assertThat(job.reasons()).containsExactly(TOO_LARGE);
+        assertThat(job.rejections()).map(Rejection::event).containsExactly("{\"k\":1}");
+    }
+
+    @Test
     void deepNestingAndBrokenEncodingsAreInvalidJson() throws Exception {
         List<String> bytes =
                 List.of(

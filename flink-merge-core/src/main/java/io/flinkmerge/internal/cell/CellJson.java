@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -39,13 +40,29 @@ public final class CellJson {
     private CellJson() {}
 
     public static String of(LogicalType type, @Nullable Cell value) {
+        return abbreviated(type, value, Integer.MAX_VALUE);
+    }
+
+    /** The JSON, or its first so many characters and three dots. */
+    public static String abbreviated(LogicalType type, @Nullable Cell value, int maxLength) {
         StringWriter text = new StringWriter();
-        try (JsonGenerator json = JSON.createGenerator(text)) {
+        return writeUpTo(maxLength, type, value, text) ? text.toString() : text + "...";
+    }
+
+    /** Whether the JSON has at most so many characters. It is not kept to find out. */
+    public static boolean fits(LogicalType type, @Nullable Cell value, long maxLength) {
+        return writeUpTo(maxLength, type, value, Writer.nullWriter());
+    }
+
+    private static boolean writeUpTo(
+            long maxLength, LogicalType type, @Nullable Cell value, Writer out) {
+        LimitedWriter limited = new LimitedWriter(out, maxLength);
+        try (JsonGenerator json = JSON.createGenerator(limited)) {
             write(type, value, json);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return text.toString();
+        return limited.room >= 0;
     }
 
     private static void write(LogicalType type, @Nullable Cell value, JsonGenerator json)
@@ -130,5 +147,29 @@ public final class CellJson {
             position = Cell.skip(bytes, position);
         }
         json.writeEndObject();
+    }
+
+    /** Drops what is beyond its limit. */
+    private static final class LimitedWriter extends Writer {
+
+        private final Writer out;
+        long room;
+
+        LimitedWriter(Writer out, long limit) {
+            this.out = out;
+            this.room = limit;
+        }
+
+        @Override
+        public void write(char[] text, int offset, int length) throws IOException {
+            out.write(text, offset, (int) Math.max(0, Math.min(length, room)));
+            room -= length;
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void close() {}
     }
 }

@@ -188,7 +188,7 @@ final class BatchDriver implements Driver, ProcessorContext {
             return;
         }
         if (last != null) {
-            processor.reports().recordUnchanged();
+            processor.skip(last, "is replaced by a later event");
         }
         last = event;
     }

@@ -11,6 +11,7 @@ import io.flinkmerge.internal.processor.Expiry;
 import io.flinkmerge.internal.processor.KeyProcessor;
 import io.flinkmerge.internal.processor.ProcessorContext;
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.InputKind;
 import io.flinkmerge.internal.spec.JobRules;
 
 import org.apache.flink.api.common.functions.RuntimeContext;
@@ -42,6 +43,7 @@ public final class MergePlan<T> implements Driver.Factory<T> {
 
     private final String id = UUID.randomUUID().toString();
     private int eventInputs;
+    private boolean matchesRows;
 
     public MergePlan(CheckedSpec spec, OutputSpec<T> output, Preload preload) {
         this.spec = spec;
@@ -53,13 +55,14 @@ public final class MergePlan<T> implements Driver.Factory<T> {
         return spec;
     }
 
-    public void addEventInput() {
+    public void addEventInput(InputKind kind) {
         eventInputs++;
+        matchesRows |= kind == InputKind.CHANGES_BY_ROW || kind == InputKind.UNKNOWN;
     }
 
     /** Adds the only input, whose events carry the hash of the stream's own key. */
-    public void addPartitionedInput() {
-        addEventInput();
+    public void addPartitionedInput(InputKind kind) {
+        addEventInput(kind);
         partitioning = Partitioning.STREAM_KEY;
     }
 
@@ -76,8 +79,10 @@ public final class MergePlan<T> implements Driver.Factory<T> {
     }
 
     public RestartGuard restartGuard(RuntimeContext context, OptionalLong restoredFrom) {
-        return new RestartGuard(
-                spec, context, id, preload == Preload.TARGET || lookup != null, restoredFrom);
+        boolean readsTarget = preload == Preload.TARGET || lookup != null;
+        // Replayed over a later row, a retraction would equal none, and so act by key.
+        boolean isSafeToReplay = spec.isSafeToReplay() && !(matchesRows && lookup != null);
+        return new RestartGuard(spec, context, id, readsTarget && !isSafeToReplay, restoredFrom);
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.flinkmerge.internal.flink.KeyQueue;
 import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.flink.Subtask;
 import io.flinkmerge.internal.flink.Tasks;
+import io.flinkmerge.internal.flink.UnreadBarriers;
 import io.flinkmerge.internal.loading.CheckpointClock;
 import io.flinkmerge.internal.loading.Lookups;
 import io.flinkmerge.internal.loading.PreloadGate;
@@ -37,8 +38,6 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.metrics.MetricGroup;
 
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 
@@ -55,8 +54,6 @@ import java.io.IOException;
  * <p>The watermark follows the events through each of these stages.
  */
 final class StreamingDriver implements Driver, ProcessorContext {
-
-    private static final Logger LOG = LoggerFactory.getLogger(StreamingDriver.class);
 
     /** However small the cache, this many bytes of events may wait for the preload's checkpoint. */
     private static final long MIN_WAITING_BYTES = 1 << 20;
@@ -163,10 +160,11 @@ final class StreamingDriver implements Driver, ProcessorContext {
         metrics.gauge(
                 "eventsWaiting", () -> waiting.count() + (lookups == null ? 0 : lookups.count()));
         metrics.gauge("rowsDeferred", deferred::count);
-        metrics.gauge("watermarkLag", this::watermarkLag);
+        metrics.gauge("watermarkLag", () -> watermarks.lag(now()));
         // What was restored must not depend on further input to be released.
         pacer.wakeSoon();
-        scheduleWatch(0, false);
+        new StallWatch(subtask.time(), gate, watermarks, () -> isBehind ? 0 : waiting.count())
+                .start();
     }
 
     @Override
@@ -219,12 +217,12 @@ final class StreamingDriver implements Driver, ProcessorContext {
             lookups.inputEnded();
         }
         batcher.flush();
-        while (releaseWaiting()) {
-            Pacer.checkCancelled();
-        }
-        drainLookups();
+        UnreadBarriers barriers = subtask.barriersAfter(guard.lastCheckpoint());
+        do {
+            pacer.drain(barriers);
+        } while (drainLookups());
         ended = true;
-        pacer.drain();
+        pacer.drain(barriers);
         processor.finish();
         finished = true;
     }
@@ -258,8 +256,14 @@ final class StreamingDriver implements Driver, ProcessorContext {
     @Override
     public void onCheckpointComplete(long id) throws Exception {
         clock.checkpointCompleted(id);
-        if (!finished && (gate.opensWith(id) || lookups != null)) {
+        if (finished) {
+            return;
+        }
+        if (gate.opensWith(id)) {
             advance();
+        } else if (lookups != null) {
+            // This call may come from within a sink that is waiting to take a row.
+            pacer.wakeSoon();
         }
     }
 
@@ -284,9 +288,12 @@ final class StreamingDriver implements Driver, ProcessorContext {
 
     @Override
     public long caughtUpTo() {
-        return ended
-                ? Long.MAX_VALUE
-                : isBehind && waiting.count() > 0 ? Long.MIN_VALUE : progress.caughtUpTo(now());
+        if (ended) {
+            return Long.MAX_VALUE;
+        }
+        boolean eventsWait =
+                (isBehind && waiting.count() > 0) || (lookups != null && lookups.awaitsReloads());
+        return eventsWait ? Long.MIN_VALUE : progress.caughtUpTo(now());
     }
 
     @Override
@@ -321,18 +328,16 @@ final class StreamingDriver implements Driver, ProcessorContext {
         }
     }
 
-    private void drainLookups() throws Exception {
-        if (lookups != null) {
-            lookups.drain();
-        }
-    }
-
-    private RowHandle read(Key key) throws IOException {
-        return lookups == null ? rows.read(key) : lookups.read(key);
+    private boolean drainLookups() throws Exception {
+        return lookups != null && lookups.drain();
     }
 
     private void replace(Key key, @Nullable StoredRow row) throws IOException {
-        read(key).set(row);
+        if (lookups == null) {
+            rows.put(key, row);
+        } else {
+            lookups.put(key, row);
+        }
     }
 
     private void emit(HeldChange change) throws IOException {
@@ -368,20 +373,25 @@ final class StreamingDriver implements Driver, ProcessorContext {
     private boolean releaseDeferred() throws Exception {
         long upTo = ended ? Long.MAX_VALUE : clock.durableBefore() - 1;
         HeldChange change = gate.isOpen() ? deferred.releaseOne(upTo) : null;
-        if (change != null && (change.before != null || change.after != null)) {
-            if (lookups != null) {
-                lookups.noteWrite(change.key);
-            }
-            processor.emit(change);
+        if (change == null) {
+            return false;
         }
-        return change != null;
+        held.moveInto(change);
+        if (lookups == null) {
+            processor.emit(change);
+        } else {
+            lookups.emitDeferred(change);
+        }
+        return true;
     }
 
     private boolean fireTimer() throws Exception {
         KeyQueue.Entry timer = isFlowing() ? timers.poll(ended ? Long.MAX_VALUE : now()) : null;
         if (timer != null) {
             batcher.flush();
-            processor.onTimer(read(timer.key()), timer.time());
+            processor.onTimer(
+                    lookups == null ? rows.read(timer.key()) : lookups.read(timer.key()),
+                    timer.time());
         }
         return timer != null;
     }
@@ -430,35 +440,5 @@ final class StreamingDriver implements Driver, ProcessorContext {
                         event.layout(),
                         event.cells())
                 : event;
-    }
-
-    /** Runs now and then, to say why nothing comes out. */
-    private void watch(long lastWatermark, boolean wereWaiting) {
-        gate.logProgress();
-        boolean areWaiting = gate.isOpen() && !isBehind && waiting.count() > 0;
-        if (wereWaiting && areWaiting && watermarks.combined() == lastWatermark) {
-            LOG.warn(
-                    "{} events wait for a watermark, and none has come for {} s. Every input needs a"
-                            + " WATERMARK, and one that can fall silent an idle timeout"
-                            + " ('table.exec.source.idle-timeout').",
-                    waiting.count(),
-                    Reports.WARNING_INTERVAL_MILLIS / 1000);
-        }
-        scheduleWatch(Reports.WARNING_INTERVAL_MILLIS, areWaiting);
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
-    private void scheduleWatch(long delay, boolean areWaiting) {
-        long watermark = watermarks.combined();
-        subtask.time()
-                .registerTimer(
-                        subtask.time().getCurrentProcessingTime() + delay,
-                        due -> watch(watermark, areWaiting));
-    }
-
-    /** Milliseconds behind the clock; -1 until there is a watermark. */
-    private long watermarkLag() {
-        long watermark = watermarks.combined();
-        return watermark == Long.MIN_VALUE ? -1 : Math.max(0, now() - watermark);
     }
 }

@@ -4,6 +4,7 @@ import io.flinkmerge.rejects.Rejection;
 
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.streaming.api.operators.Output;
@@ -76,6 +77,17 @@ public final class Subtask<T> {
     /** Whether the task's output buffers are full, so that Flink reads no input either. */
     public boolean isBackPressured() {
         return Arrays.stream(environment.getAllWriters()).anyMatch(writer -> !writer.isAvailable());
+    }
+
+    /** Whether a checkpoint can complete while earlier output is still in the network. */
+    public boolean barriersOvertakeOutput() {
+        return environment.getAllWriters().length > 0
+                && jobConfiguration().get(CheckpointingOptions.ENABLE_UNALIGNED);
+    }
+
+    /** For the time after all input has ended. */
+    public UnreadBarriers barriersAfter(long checkpointId) {
+        return new UnreadBarriers(environment, time, checkpointId);
     }
 
     public void emit(T record, long timestamp) {

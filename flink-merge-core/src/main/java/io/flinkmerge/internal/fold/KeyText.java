@@ -22,7 +22,6 @@ public final class KeyText {
         if (key.bytes().length == 0) {
             return "(none)";
         }
-        String json = CellJson.of(type, Cell.of(key.bytes()));
-        return json.length() <= MAX_LENGTH ? json : json.substring(0, MAX_LENGTH) + "...";
+        return CellJson.abbreviated(type, Cell.of(key.bytes()), MAX_LENGTH);
     }
 }

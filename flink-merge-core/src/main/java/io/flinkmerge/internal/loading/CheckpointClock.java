@@ -13,7 +13,9 @@ import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -33,13 +35,19 @@ public final class CheckpointClock {
     private static final int REPLAYABLE_BEFORE = 1;
     private static final int ROWS_ARE_QUEUED = 2;
 
+    /** The least settling time where a barrier can overtake the output on its way to the sink. */
+    private static final Duration OVERTAKEN_SETTLING_TIME = Duration.ofMinutes(1);
+
+    /** A checkpoint that has begun, and whether it leaves a backlog of output in the network. */
+    private record Pending(long began, boolean overtakes) {}
+
     /** A checkpoint that began at a time, whose writes the target shows from another. */
     private record Settling(long began, long shownFrom) {}
 
     private final Subtask<?> subtask;
     private final ValueState<@Nullable Row> saved;
     private final List<Key> groupKeys;
-    private final NavigableMap<Long, Long> beginnings = new TreeMap<>();
+    private final NavigableMap<Long, Pending> pending = new TreeMap<>();
     private final Deque<Settling> settling = new ArrayDeque<>();
     private final boolean looksUp;
     private final boolean queuesRows;
@@ -49,6 +57,7 @@ public final class CheckpointClock {
     private long shownBefore = Long.MIN_VALUE;
     private long replayableBefore = Long.MIN_VALUE;
     private boolean rowsAreQueued = true;
+    private boolean mayBeOutdated;
 
     /**
      * Starts the clock of a subtask.
@@ -69,7 +78,7 @@ public final class CheckpointClock {
                 lookup == null
                         ? 0
                         : spec.lookupSettlingTime()
-                                .orElseGet(lookup.lookup()::settlingTime)
+                                .orElse(settlingTimeOf(lookup, subtask))
                                 .toMillis();
         this.groupKeys = subtask.backend().groupKeys();
         this.saved =
@@ -94,7 +103,11 @@ public final class CheckpointClock {
             floor = began;
             // A job does not recover from a savepoint.
             if (kind == Driver.Snapshot.CHECKPOINT) {
-                beginnings.put(id, began);
+                pending.put(
+                        id,
+                        new Pending(
+                                began,
+                                subtask.barriersOvertakeOutput() && subtask.isBackPressured()));
             }
         }
         boolean stops = kind == Driver.Snapshot.STOP;
@@ -107,11 +120,13 @@ public final class CheckpointClock {
     }
 
     public void checkpointCompleted(long id) {
-        Map.Entry<Long, Long> latest = beginnings.floorEntry(id);
+        Map.Entry<Long, Pending> latest = pending.floorEntry(id);
         if (latest != null) {
-            durableBefore = latest.getValue();
-            settling.add(new Settling(durableBefore, now() + settlingTime));
-            beginnings.headMap(id, true).clear();
+            durableBefore = latest.getValue().began();
+            if (!latest.getValue().overtakes()) {
+                settling.add(new Settling(durableBefore, now() + settlingTime));
+            }
+            pending.headMap(id, true).clear();
         }
     }
 
@@ -143,11 +158,24 @@ public final class CheckpointClock {
         return rowsAreQueued;
     }
 
+    /** Whether the job was started from a snapshot that its own job may have written beyond. */
+    boolean mayBeOutdated() {
+        return mayBeOutdated;
+    }
+
+    private static Duration settlingTimeOf(TargetLookup<?, ?> lookup, Subtask<?> subtask) {
+        Duration time = lookup.lookup().settlingTime();
+        return subtask.barriersOvertakeOutput()
+                ? Collections.max(List.of(time, OVERTAKEN_SETTLING_TIME))
+                : time;
+    }
+
     /** Returns a time after all those in the restored state. */
     private long restore() throws IOException {
         long start = now() + 1;
+        boolean isFirstAttempt = subtask.context().getTaskInfo().getAttemptNumber() == 0;
         // Nothing was written after a savepoint that stopped the job.
-        boolean followsStop = subtask.context().getTaskInfo().getAttemptNumber() == 0;
+        boolean followsStop = isFirstAttempt;
         for (Key group : groupKeys) {
             subtask.backend().select(group);
             Row row = Objects.requireNonNullElse(saved.value(), Row.of(start, null, false));
@@ -162,6 +190,7 @@ public final class CheckpointClock {
         }
         if (!followsStop) {
             replayableBefore = start;
+            mayBeOutdated = isFirstAttempt;
         }
         return start;
     }

@@ -7,6 +7,7 @@ import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.fold.OutputRows;
 import io.flinkmerge.internal.fold.RowStatus;
 import io.flinkmerge.internal.output.DeferredOutput;
+import io.flinkmerge.internal.output.HeldChange;
 import io.flinkmerge.internal.processor.Expiry;
 import io.flinkmerge.internal.processor.KeyProcessor;
 import io.flinkmerge.internal.processor.Reports;
@@ -59,7 +60,12 @@ final class KnownKeys {
     private final long retention;
     private final long rewritesBefore;
 
-    KnownKeys(CheckedSpec spec, KeyedBackend backend, Lookups.Stages stages, boolean upserts)
+    /**
+     * Opens the state.
+     *
+     * @param rewrites whether a restored row must be written again before it expires
+     */
+    KnownKeys(CheckedSpec spec, KeyedBackend backend, Lookups.Stages stages, boolean rewrites)
             throws Exception {
         this.backend = backend;
         this.rows = stages.rows();
@@ -74,19 +80,29 @@ final class KnownKeys {
         this.expiring = backend.queue("expiring");
         this.deleted = backend.queue("deleted");
         this.retention = Expiry.retention(spec);
-        this.rewritesBefore =
-                retention > 0 && upserts && !spec.isSafeToReplay()
-                        ? clock.replayableBefore()
-                        : Long.MIN_VALUE;
+        this.rewritesBefore = retention > 0 && rewrites ? clock.replayableBefore() : Long.MIN_VALUE;
         if (retention > 0 && !clock.rowsAreQueued()) {
             long now = clock.now();
             rows.forEachKey(key -> expiring.add(key, now));
         }
     }
 
-    /** The key's row, through which its creation and its deletion are noted. */
+    /**
+     * The key's row, through which its creation and its deletion are noted. A restored row is first
+     * written again, since any event may renew its time without causing a write.
+     */
     RowHandle read(Key key) throws IOException {
+        RowHandle row = new Tracked(rows.read(key));
+        if (!needsRewrite(row.get())) {
+            return row;
+        }
+        rewrite(key);
         return new Tracked(rows.read(key));
+    }
+
+    /** Replaces a row. */
+    void put(Key key, @Nullable StoredRow row) throws IOException {
+        new Tracked(rows.read(key)).set(row);
     }
 
     /** Notes a row that was stored directly. */
@@ -102,19 +118,18 @@ final class KnownKeys {
         return deletedAt.value();
     }
 
-    /** Writes a restored row again if that is due, so that its time can be renewed. */
-    void rewriteIfRestored(RowHandle row, StoredRow stored) throws IOException {
-        if (stored.acceptedAt() < rewritesBefore && !isIncomplete(stored)) {
-            processor.rewrite(row);
+    /** Emits a change later than it was made, and counts the key's last write from now. */
+    void emitDeferred(HeldChange change) throws IOException {
+        processor.emit(change);
+        if (change.isEmpty()) {
+            return;
         }
-    }
-
-    /** Notes that a change of the key has left later than it was made. */
-    void noteWrite(Key key) throws IOException {
-        RowHandle row = rows.read(key);
+        RowHandle row = rows.read(change.key);
         StoredRow stored = row.get();
         if (stored == null) {
-            noteDelete(key);
+            noteDelete(change.key);
+        } else if (needsRewrite(stored)) {
+            processor.rewrite(row);
         } else {
             row.set(new StoredRow(stored.layout(), stored.cells(), clock.now()));
         }
@@ -155,12 +170,16 @@ final class KnownKeys {
         }
         if (stored.acceptedAt() >= before) {
             expiring.add(due.key(), stored.acceptedAt());
-        } else if (stored.acceptedAt() < rewritesBefore || isIncomplete(stored)) {
-            rewriteIfRestored(row, stored);
-            expiring.add(due.key(), clock.now());
-        } else if (!forgetIfShown(due.key())) {
-            expiring.add(due.key(), clock.now());
+            return true;
         }
+        if (needsRewrite(stored)) {
+            rewrite(due.key());
+        } else if (!isIncomplete(stored)
+                && !processor.hasOpenRetraction(row)
+                && forgetIfShown(due.key())) {
+            return true;
+        }
+        expiring.add(due.key(), clock.now());
         return true;
     }
 
@@ -178,8 +197,22 @@ final class KnownKeys {
         return true;
     }
 
-    static KeyQueue.@Nullable Entry pollBefore(KeyQueue queue, long time) throws Exception {
+    private static KeyQueue.@Nullable Entry pollBefore(KeyQueue queue, long time) throws Exception {
         return time == Long.MIN_VALUE ? null : queue.poll(time - 1);
+    }
+
+    private boolean needsRewrite(@Nullable StoredRow row) {
+        return row != null && row.acceptedAt() < rewritesBefore && !isIncomplete(row);
+    }
+
+    /** A restored deferral waits for nothing more, and its change must not follow the rewrite. */
+    private void rewrite(Key key) throws IOException {
+        HeldChange change = deferred.release(key);
+        if (change != null && !change.isEmpty()) {
+            emitDeferred(change);
+        } else {
+            processor.rewrite(rows.read(key));
+        }
     }
 
     /** Such a row lacks a NOT NULL value, so only state has it. */

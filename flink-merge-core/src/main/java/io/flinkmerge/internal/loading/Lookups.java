@@ -4,6 +4,7 @@ import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.flink.Subtask;
 import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.output.DeferredOutput;
+import io.flinkmerge.internal.output.HeldChange;
 import io.flinkmerge.internal.processor.KeyProcessor;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
@@ -84,12 +85,24 @@ public final class Lookups implements AutoCloseable {
         this.processor = stages.processor();
         this.clock = stages.clock();
         this.pool = new LookupPool(spec, target, subtask.context());
-        this.known = new KnownKeys(spec, subtask.backend(), stages, mode == OutputMode.UPSERT);
+        this.isSafeToReplay = !stages.guard().isNeeded();
+        // A retracting output cannot be told a row twice, so its sink must roll back by itself.
+        this.known =
+                new KnownKeys(
+                        spec,
+                        subtask.backend(),
+                        stages,
+                        !isSafeToReplay && mode != OutputMode.RETRACT);
         this.reloadEvents =
                 new ReloadEvents(spec, processor, subtask.context().getUserCodeClassLoader());
         this.reloads = new PendingReloads(spec, subtask.backend());
-        this.isSafeToReplay = spec.isSafeToReplay();
         this.checkpointsFollow = Tasks.isCheckpointing(subtask.jobConfiguration());
+        if (!isSafeToReplay && clock.mayBeOutdated()) {
+            LOG.warn(
+                    "The merge starts from a snapshot that did not stop its job. If that job went on to"
+                            + " write keys that the snapshot lacks, lookups will read those writes, and"
+                            + " their events will apply twice.");
+        }
     }
 
     /** For a merge that is restored without lookups. */
@@ -110,6 +123,13 @@ public final class Lookups implements AutoCloseable {
         return waiting + reloads.count();
     }
 
+    /**
+     * Whether events wait for a reload, and so may be older than those that have been processed.
+     */
+    public boolean awaitsReloads() {
+        return reloads.count() > 0;
+    }
+
     public boolean awaitsAnswers() {
         return !misses.isEmpty();
     }
@@ -118,45 +138,38 @@ public final class Lookups implements AutoCloseable {
         return known.read(key);
     }
 
+    public void put(Key key, @Nullable StoredRow row) throws IOException {
+        known.put(key, row);
+    }
+
     public void notePreloaded(Key key) {
         known.noteRow(key, clock.now());
     }
 
-    /** Notes that a deferred change has been emitted. */
-    public void noteWrite(Key key) throws IOException {
-        known.noteWrite(key);
+    /** Emits a change whose deferral has ended. */
+    public void emitDeferred(HeldChange change) throws IOException {
+        known.emitDeferred(change);
     }
 
     public void process(Event event, long timestamp) throws Exception {
         route(event, timestamp);
-        if (!misses.isEmpty()) {
-            LookupPool.Answer answer = pool.poll();
-            if (answer != null) {
-                apply(answer);
-            }
-            while (pool.isFull()
-                    || waiting >= LookupPool.MAX_PENDING
-                    || waitingBytes > MAX_WAITING_BYTES) {
-                apply(pool.await());
-            }
-        }
+        makeRoom();
     }
 
-    /** Waits for every lookup, and processes the events behind it. */
-    public void drain() throws Exception {
-        while (!misses.isEmpty()) {
+    /** Waits for every lookup, processes the events behind it, and says whether there was any. */
+    public boolean drain() throws Exception {
+        boolean any = awaitsAnswers();
+        while (awaitsAnswers()) {
             apply(pool.await());
         }
+        return any;
     }
 
     /** Says that all input has ended, so that nothing can wait for a checkpoint any more. */
-    public void inputEnded() throws Exception {
+    public void inputEnded() throws IOException {
         checkpointsFollow = false;
         if (stages.deferred().count() > 0) {
             stages.guard().beforeEarlyWrite();
-        }
-        while (resumeReload()) {
-            Pacer.checkCancelled();
         }
     }
 
@@ -173,12 +186,18 @@ public final class Lookups implements AutoCloseable {
     }
 
     private void route(Event event, long timestamp) throws Exception {
-        Miss miss = misses.isEmpty() ? null : misses.get(event.key());
-        if (miss != null) {
-            enqueue(miss, event, timestamp);
-        } else if (reloads.has(event.key())) {
+        Key key = event.key();
+        Miss miss = misses.isEmpty() ? null : misses.get(key);
+        if (reloads.has(key)) {
             reloads.add(RecordTimestamps.attach(event, timestamp));
-        } else if (!reloadEvents.asksForReload(event) || reload(event, timestamp)) {
+        } else if (miss != null) {
+            enqueue(miss, event, timestamp);
+        } else if (!reloadEvents.asksForReload(event)) {
+            processOrLookUp(event, timestamp);
+        } else if (!forget(key)) {
+            reloads.open(key, clock.now(), watermark);
+            reloads.add(RecordTimestamps.attach(event, timestamp));
+        } else if (!reloadEvents.endsWithReload(event)) {
             processOrLookUp(event, timestamp);
         }
     }
@@ -186,10 +205,10 @@ public final class Lookups implements AutoCloseable {
     private void processOrLookUp(Event event, long timestamp) throws IOException {
         Key key = event.key();
         RowHandle row = known.read(key);
-        StoredRow stored = row.get();
-        if (stored != null) {
-            known.rewriteIfRestored(row, stored);
-        } else if (!key.equals(answered) && Keys.isWhole(key) && !processor.isSettlement(event)) {
+        if (row.get() == null
+                && !key.equals(answered)
+                && Keys.isWhole(key)
+                && !processor.isSettlement(event)) {
             Long deletedAt = known.deletedAt(key);
             if (deletedAt == null) {
                 Miss miss = new Miss(new ArrayList<>(1), watermark);
@@ -204,6 +223,19 @@ public final class Lookups implements AutoCloseable {
             }
         }
         processor.process(row, event, timestamp);
+    }
+
+    /** Takes an answer that has come, and waits for more while too much is pending. */
+    private void makeRoom() throws Exception {
+        LookupPool.Answer answer = awaitsAnswers() ? pool.poll() : null;
+        if (answer != null) {
+            apply(answer);
+        }
+        while (pool.isFull()
+                || waiting >= LookupPool.MAX_PENDING
+                || waitingBytes > MAX_WAITING_BYTES) {
+            apply(pool.await());
+        }
     }
 
     private void enqueue(Miss miss, Event event, long timestamp) {
@@ -227,7 +259,7 @@ public final class Lookups implements AutoCloseable {
         Miss miss = requireNonNull(misses.remove(key));
         protect(key);
         if (answer.row() != null) {
-            known.read(key).set(processor.initialRow(answer.row()));
+            known.put(key, processor.initialRow(answer.row()));
         }
         answered = key;
         for (int i = 0; i < miss.events().size(); i++) {
@@ -242,6 +274,7 @@ public final class Lookups implements AutoCloseable {
             }
         }
         answered = null;
+        reloads.resume(key);
     }
 
     /** Keeps the target's row as it is until a checkpoint holds what state now knows of it. */
@@ -256,48 +289,43 @@ public final class Lookups implements AutoCloseable {
         }
     }
 
-    /** Returns whether the event is to be processed now. */
-    private boolean reload(Event event, long timestamp) throws Exception {
-        Key key = event.key();
+    /** Forgets a key for a reload, unless that has to wait. */
+    private boolean forget(Key key) throws IOException {
         if (known.forgetIfShown(key)) {
             answered = null;
-        } else if (checkpointsFollow) {
-            reloads.await(key, clock.now(), watermark);
-            reloads.add(RecordTimestamps.attach(event, timestamp));
-            return false;
-        } else {
-            if (!warnedOfReadBack) {
-                warnedOfReadBack = true;
-                LOG.warn(
-                        "No checkpoint will say when the target shows a key's last write. So a reload"
-                                + " of a key that this job has in state reads that write, not the target.");
-            }
-            reloadEvents.readBack(known.read(key));
+            return true;
         }
-        return !reloadEvents.endsWithReload(event);
+        if (checkpointsFollow) {
+            return false;
+        }
+        if (!warnedOfReadBack) {
+            warnedOfReadBack = true;
+            LOG.warn(
+                    "No checkpoint will say when the target shows a key's last write. So a reload"
+                            + " of a key that this job has in state reads that write, not the target.");
+        }
+        reloadEvents.readBack(known.read(key));
+        return true;
     }
 
     private boolean resumeReload() throws Exception {
-        Key key = reloads.poll(checkpointsFollow ? clock.shownBefore() : Long.MAX_VALUE);
-        if (key == null) {
+        Event event = reloads.peek(checkpointsFollow ? clock.shownBefore() : Long.MAX_VALUE);
+        if (event == null) {
             return false;
         }
-        if (checkpointsFollow && !known.forgetIfShown(key)) {
-            reloads.await(key, clock.now(), watermark);
+        boolean asksForReload = reloadEvents.asksForReload(event);
+        if (asksForReload && !forget(event.key())) {
+            reloads.postpone(clock.now());
             return true;
         }
-        List<Event> events = reloads.remove(key);
-        if (events.size() > LookupPool.MAX_PENDING) {
-            // They leave as one change, since a slow sink would keep checkpoints waiting.
-            stages.deferred().defer(key, DeferredOutput.ANY_TIME);
+        reloads.take();
+        if (!asksForReload || !reloadEvents.endsWithReload(event)) {
+            processOrLookUp(event, RecordTimestamps.of(event));
         }
-        for (Event event : events) {
-            process(event, RecordTimestamps.of(event));
+        if (!misses.containsKey(event.key())) {
+            reloads.resume(event.key());
         }
-        // The watermark must not overtake them.
-        while (misses.containsKey(key)) {
-            apply(pool.await());
-        }
+        makeRoom();
         return true;
     }
 }

@@ -1,6 +1,5 @@
 package io.flinkmerge.internal.loading;
 
-import io.flinkmerge.internal.flink.KeyQueue;
 import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.row.Event;
@@ -8,46 +7,73 @@ import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.EventSerializer;
+import io.flinkmerge.internal.state.SerializerTypeInfo;
 
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 
+import static java.util.Objects.requireNonNull;
+
 /**
- * Keys that are to be read again once the target shows their last write. Their events wait in state
- * meanwhile, the one that asked for the reload first.
+ * Keys that are to be read again once the target shows their last write. Each has a line of events
+ * in state, behind the one that asked for the reload, and they leave it one at a time.
  */
 final class PendingReloads {
 
     private static final String STATE = "reloading-events";
 
-    private final KeyedBackend backend;
-    private final ListState<Event> events;
-    private final EventSerializer serializer;
-    private final KeyQueue queue;
+    /** The places in state that the events of one key take. */
+    private static final class Line {
 
-    /** Each key with the watermark that was ahead of it, the oldest first. */
-    private final Map<Key, Long> keys = new LinkedHashMap<>();
+        final Key key;
+
+        /** The watermark that was ahead of its first event. */
+        final long watermark;
+
+        long first;
+        long end;
+
+        /** It moves once the target shows what was written at this time. */
+        long awaits = Long.MIN_VALUE;
+
+        boolean paused;
+
+        Line(Key key, long watermark) {
+            this.key = key;
+            this.watermark = watermark;
+        }
+    }
+
+    private final KeyedBackend backend;
+    private final MapState<Long, Event> events;
+    private final EventSerializer serializer;
+
+    /** The oldest first. */
+    private final Map<Key, Line> lines = new LinkedHashMap<>();
+
+    /** Those that are not paused, by the time that they await. */
+    private final Deque<Line> queue = new ArrayDeque<>();
 
     private long count;
 
     PendingReloads(CheckedSpec spec, KeyedBackend backend) throws Exception {
         this.backend = backend;
         this.serializer = new EventSerializer(new EventLayout(spec).layout());
-        this.events = backend.context().getListState(new ListStateDescriptor<>(STATE, serializer));
-        this.queue = backend.queue("reloading");
-        backend.forEachKey(
-                STATE,
-                key -> {
-                    keys.put(key, Long.MIN_VALUE);
-                    events.get().forEach(event -> count++);
-                });
+        this.events =
+                backend.context()
+                        .getMapState(
+                                new MapStateDescriptor<>(
+                                        STATE, Types.LONG, SerializerTypeInfo.events(spec)));
+        backend.forEachKey(STATE, this::restore);
     }
 
     /** Fails a restore that would leave such events behind. */
@@ -67,41 +93,72 @@ final class PendingReloads {
     }
 
     boolean has(Key key) {
-        return !keys.isEmpty() && keys.containsKey(key);
+        return !lines.isEmpty() && lines.containsKey(key);
     }
 
-    /**
-     * Starts or prolongs the wait of a key, until the target shows what was written by the time.
-     */
-    void await(Key key, long time, long watermark) {
-        keys.putIfAbsent(key, watermark);
-        queue.add(key, time);
+    /** Starts a line for the key, which moves once the target shows what was written by now. */
+    void open(Key key, long now, long watermark) {
+        Line line = new Line(key, watermark);
+        line.awaits = now;
+        lines.put(key, line);
+        queue.addLast(line);
     }
 
     void add(Event event) throws Exception {
         backend.select(event.key());
-        events.add(event);
+        events.put(requireNonNull(lines.get(event.key())).end++, event);
         count++;
     }
 
-    /** A key that awaits a time before the given one. */
-    @Nullable Key poll(long before) throws Exception {
-        KeyQueue.Entry due = keys.isEmpty() ? null : KnownKeys.pollBefore(queue, before);
-        return due == null ? null : due.key();
+    /** The first event of the first line, if that awaits a time before the given one. */
+    @Nullable Event peek(long before) throws Exception {
+        Line line = queue.peekFirst();
+        if (line == null || line.awaits >= before) {
+            return null;
+        }
+        backend.select(line.key);
+        return serializer.current(events.get(line.first));
     }
 
-    /** Ends the wait of a key, and returns its events. */
-    List<Event> remove(Key key) throws Exception {
-        List<Event> removed = new ArrayList<>();
-        backend.select(key);
-        events.get().forEach(event -> removed.add(serializer.current(event)));
-        events.clear();
-        keys.remove(key);
-        count -= removed.size();
-        return removed;
+    /** Has the first line wait again. */
+    void postpone(long now) {
+        Line line = queue.removeFirst();
+        line.awaits = now;
+        queue.addLast(line);
+    }
+
+    /** Removes the event that was peeked at, and pauses its line until it has been processed. */
+    void take() throws Exception {
+        Line line = queue.removeFirst();
+        line.paused = true;
+        backend.select(line.key);
+        events.remove(line.first++);
+        count--;
+    }
+
+    /** Lets the key's line move on, if it has a paused one. */
+    void resume(Key key) {
+        Line line = lines.isEmpty() ? null : lines.get(key);
+        if (line != null && line.paused) {
+            line.paused = false;
+            if (line.first == line.end) {
+                lines.remove(key);
+            } else {
+                queue.addFirst(line);
+            }
+        }
     }
 
     long oldestWatermark() {
-        return keys.isEmpty() ? Long.MAX_VALUE : keys.values().iterator().next();
+        return lines.isEmpty() ? Long.MAX_VALUE : lines.values().iterator().next().watermark;
+    }
+
+    private void restore(Key key) throws Exception {
+        LongSummaryStatistics places = new LongSummaryStatistics();
+        events.keys().forEach(places::accept);
+        open(key, Long.MIN_VALUE, Long.MIN_VALUE);
+        queue.getLast().first = places.getMin();
+        queue.getLast().end = places.getMax() + 1;
+        count += places.getCount();
     }
 }

@@ -59,7 +59,7 @@ public final class ReloadEvents {
                         && !isTrue(event, deleteColumn)
                         && !cells.pointTo(event.cells()).hasAnyValue(values);
         if (isBare) {
-            processor.reports().recordUnchanged();
+            processor.skip(event, "reloads the key");
         }
         return isBare;
     }

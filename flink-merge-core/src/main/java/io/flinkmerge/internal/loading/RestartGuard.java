@@ -28,19 +28,24 @@ public final class RestartGuard {
      * Opens the guard of a task.
      *
      * @param mergeId the same for all the tasks of one merge
-     * @param readsTarget whether the merge preloads or looks up the rows that it writes
+     * @param guards whether the merge reads the rows that it writes, and a replay would harm them
      */
     public RestartGuard(
             CheckedSpec spec,
             RuntimeContext context,
             String mergeId,
-            boolean readsTarget,
+            boolean guards,
             OptionalLong restoredFrom) {
         this.context = context;
         this.name = "flink-merge:early-writes:" + mergeId;
-        this.guards = readsTarget && !spec.isSafeToReplay();
+        this.guards = guards;
         this.looksUp = spec.looksUp();
         this.lastCheckpoint = restoredFrom.orElse(NO_CHECKPOINT);
+    }
+
+    /** False if the job may write at any time, since reading its own output does no harm. */
+    boolean isNeeded() {
+        return guards;
     }
 
     /** To be called by a task that is about to read the target. */
@@ -66,6 +71,11 @@ public final class RestartGuard {
                             + " Scanning the target again would then apply events twice. Restore a later"
                             + " snapshot, or if that job wrote nothing, start without one.");
         }
+    }
+
+    /** The id of the last checkpoint that the task has begun, or was restored from. */
+    public long lastCheckpoint() {
+        return lastCheckpoint;
     }
 
     public void checkpointStarted(long id) {

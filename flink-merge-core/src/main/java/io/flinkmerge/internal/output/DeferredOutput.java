@@ -29,12 +29,13 @@ public final class DeferredOutput {
 
     private static final String STATE = "deferred-changes";
 
-    /** The fields of the state. The timestamp is NULL until there is a change. */
+    /** The fields of the state. */
     private static final int BEFORE = 0;
 
     private static final int AFTER = 1;
     private static final int TIMESTAMP = 2;
-    private static final int UNTIL = 3;
+    private static final int REMOVED = 3;
+    private static final int UNTIL = 4;
 
     private static final int FILTER_SIZE = 1 << 22;
 
@@ -57,7 +58,8 @@ public final class DeferredOutput {
         this.backend = backend;
         this.serializer = serializer;
         TypeSerializer<Long> times = backend.context().createSerializer(Types.LONG);
-        this.changes = backend.rowState(STATE, serializer, serializer, times, times);
+        TypeSerializer<Boolean> flags = backend.context().createSerializer(Types.BOOLEAN);
+        this.changes = backend.rowState(STATE, serializer, serializer, times, flags, times);
         this.queue = backend.queue("deferred");
         backend.forEachKey(
                 STATE,
@@ -84,10 +86,8 @@ public final class DeferredOutput {
         } else if (kept.<Long>getFieldAs(UNTIL) >= time) {
             return;
         }
-        Row prolonged = kept == null ? new Row(UNTIL + 1) : Row.copy(kept);
-        prolonged.setField(UNTIL, time);
         queue.add(key, time);
-        changes.update(prolonged);
+        write(kept == null ? new HeldChange(key, null, 0) : changeOf(key, kept), time);
         mark(time);
     }
 
@@ -95,14 +95,17 @@ public final class DeferredOutput {
     public boolean keeps(HeldChange change) throws IOException {
         Row kept = read(change.key);
         if (kept != null) {
-            // A row that came and went must still be deleted, in case it was ever written.
-            boolean isFirst = kept.getField(TIMESTAMP) == null;
-            boolean cameAndWent = kept.getField(BEFORE) == null && change.after == null;
-            Object before = isFirst || cameAndWent ? stored(change.before) : kept.getField(BEFORE);
-            changes.update(
-                    Row.of(before, stored(change.after), change.timestamp, kept.getField(UNTIL)));
+            HeldChange whole = changeOf(change.key, kept);
+            whole.append(change);
+            write(whole, kept.<Long>getFieldAs(UNTIL));
         }
         return kept != null;
+    }
+
+    /** Ends the key's deferral, whatever its time; null if it has none. */
+    public @Nullable HeldChange release(Key key) throws IOException {
+        Row kept = read(key);
+        return kept == null ? null : remove(key, kept);
     }
 
     /** Ends the deferral of one key whose time is up to the given one; null if there is none. */
@@ -112,9 +115,7 @@ public final class DeferredOutput {
             Row kept = read(entry.key());
             // A deferral that was prolonged has a later entry.
             if (kept != null && kept.<Long>getFieldAs(UNTIL) == entry.time()) {
-                changes.clear();
-                count(entry.key(), -1);
-                return changeOf(entry.key(), kept);
+                return remove(entry.key(), kept);
             }
         }
         while (!marks.isEmpty() && marks.getFirst().time() <= time) {
@@ -137,12 +138,27 @@ public final class DeferredOutput {
         return changes.value();
     }
 
+    private void write(HeldChange change, long until) throws IOException {
+        changes.update(
+                Row.of(
+                        stored(change.before),
+                        stored(change.after),
+                        change.timestamp,
+                        change.removed,
+                        until));
+    }
+
+    private HeldChange remove(Key key, Row kept) {
+        changes.clear();
+        count(key, -1);
+        return changeOf(key, kept);
+    }
+
     private HeldChange changeOf(Key key, Row kept) {
         HeldChange change = new HeldChange(key, cells(kept.getFieldAs(BEFORE)), 0);
         change.after = cells(kept.getFieldAs(AFTER));
-        if (kept.getField(TIMESTAMP) instanceof Long timestamp) {
-            change.timestamp = timestamp;
-        }
+        change.timestamp = kept.<Long>getFieldAs(TIMESTAMP);
+        change.removed = kept.<Boolean>getFieldAs(REMOVED);
         return change;
     }
 

@@ -15,6 +15,9 @@ public final class HeldChange {
     /** That of the record which made the last change. */
     public long timestamp = Tasks.NO_TIMESTAMP;
 
+    /** Whether the row was gone at some point in between, so that {@link #after} is a new one. */
+    public boolean removed;
+
     private final long due;
 
     /** For {@link HeldOutput}: the heap that it is counted for, and the watermark ahead of it. */
@@ -27,6 +30,22 @@ public final class HeldChange {
         this.before = before;
         this.after = before;
         this.due = due;
+    }
+
+    /** Makes this the change up to the end of the key's next one. */
+    public void append(HeldChange later) {
+        // A row that came and went must still be deleted, in case it was ever written.
+        if (before == null && (after == null || later.after == null)) {
+            before = later.before;
+        }
+        after = later.after;
+        timestamp = later.timestamp;
+        removed |= later.removed;
+    }
+
+    /** Whether there is no row on either side. */
+    public boolean isEmpty() {
+        return before == null && after == null;
     }
 
     /** The processing time at which it is to be emitted. */

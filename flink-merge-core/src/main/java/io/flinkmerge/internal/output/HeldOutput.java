@@ -53,9 +53,17 @@ public final class HeldOutput {
     }
 
     public void release(HeldChange change) throws IOException {
-        held.remove(change.key);
-        budget.add(-change.size);
+        remove(change);
         receiver.accept(change);
+    }
+
+    /** Appends what is held for a key to its earlier change, so that both leave as one. */
+    public void moveInto(HeldChange earlier) throws IOException {
+        HeldChange later = get(earlier.key);
+        if (later != null) {
+            remove(later);
+            earlier.append(later);
+        }
     }
 
     /** Releases the oldest change if it is due by the given time, and says whether it was. */
@@ -82,6 +90,11 @@ public final class HeldOutput {
 
     public @Nullable HeldChange oldest() {
         return held.isEmpty() ? null : held.values().iterator().next();
+    }
+
+    private void remove(HeldChange change) throws IOException {
+        held.remove(change.key);
+        budget.add(-change.size);
     }
 
     private static long size(byte @Nullable [] row) {

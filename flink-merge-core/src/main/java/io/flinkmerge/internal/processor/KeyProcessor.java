@@ -66,6 +66,7 @@ public final class KeyProcessor {
     private final StoredRowSerializer serializer;
     private final Expiry expiry;
     private final Reports reports;
+    private final KeyTrace trace;
     private final Changelog changelog;
     private final ProcessorContext context;
     private final long flushInterval;
@@ -94,6 +95,7 @@ public final class KeyProcessor {
         this.serializer = new StoredRowSerializer(new RowLayout(spec).layout());
         this.expiry = expiry;
         this.reports = new Reports(spec, metrics, context::now, rejects);
+        this.trace = new KeyTrace(spec);
         this.changelog = changelog;
         this.context = context;
         this.flushInterval = spec.flushInterval().toMillis();
@@ -108,12 +110,14 @@ public final class KeyProcessor {
                 new PartialOutput.Merge() {
                     @Override
                     public void store(Key key, byte @Nullable [] row) throws IOException {
+                        trace.changed(key, "the target has refused a write", row);
                         rows.put(key, rowOf(row, rowTime()));
                     }
 
                     @Override
                     public void recount(
                             Event event, FoldResult.Outcome counted, FoldResult result) {
+                        trace.noted(event, "is " + result.outcome() + " after all");
                         reports.recount(event, counted, result);
                     }
                 };
@@ -146,8 +150,10 @@ public final class KeyProcessor {
         return serializer;
     }
 
-    public Reports reports() {
-        return reports;
+    /** Accounts for an event that needs no fold. */
+    public void skip(Event event, String why) {
+        trace.noted(event, why);
+        reports.recordUnchanged();
     }
 
     /** Folds an event into the row, and emits or holds the change with the record's timestamp. */
@@ -165,7 +171,7 @@ public final class KeyProcessor {
                         ? null
                         : cellsOf(stored);
         FoldResult result = fold.apply(before, event);
-        count(event, records, result);
+        account(event, records, before, result);
         byte[] after = result.row();
         boolean accepted = result.outcome().isAccepted();
         if (opens && after != before) {
@@ -184,6 +190,9 @@ public final class KeyProcessor {
             return result;
         }
         if (opens && !changesOutput(before, after)) {
+            if (partial != null && context.held(row) != null) {
+                partial.addHeld(event, before, result);
+            }
             return result;
         }
         // The target still holds a row that has expired here, or one from before a restart.
@@ -198,6 +207,7 @@ public final class KeyProcessor {
     public FoldResult processUnmatched(RowHandle row, Event record) throws IOException {
         byte[] before = cellsOf(requireNonNull(row.get()));
         FoldResult result = fold.applyWithoutEvent(row.key(), before);
+        trace.changed(row.key(), "no source row matches it", result.row());
         reports.report(record, result);
         row.set(rowOf(result.row(), rowTime()));
         output(row, record, before, result, false, Tasks.NO_TIMESTAMP);
@@ -235,7 +245,7 @@ public final class KeyProcessor {
             changelog.emit(
                     outputRows.of(change.before), outputRows.of(change.after), change.timestamp);
         } else {
-            partial.addRow(change.key, change.before, change.after);
+            partial.addRow(change.key, change.before, change.after, change.removed);
         }
     }
 
@@ -261,7 +271,9 @@ public final class KeyProcessor {
 
     /** What to store for a row that was read from the target. */
     public @Nullable StoredRow initialRow(Event record) {
-        return rowOf(fold.initialRow(record), rowTime());
+        byte[] cells = fold.initialRow(record);
+        trace.changed(record.key(), "read from the target", cells);
+        return rowOf(cells, rowTime());
     }
 
     /** Whether the row has another primary key than the event. */
@@ -286,10 +298,12 @@ public final class KeyProcessor {
                 != 0;
     }
 
-    private void count(Event event, int records, FoldResult result) {
+    private void account(Event event, int records, byte @Nullable [] before, FoldResult result) {
         if (records == 0) {
+            trace.changed(event.key(), "no +U has followed its -U", result.row());
             reports.report(event, result);
         } else {
+            trace.folded(event, before, result);
             reports.record(event, result);
         }
         if (records == 2) {
@@ -341,8 +355,9 @@ public final class KeyProcessor {
         if (changes) {
             held.after = after;
             held.timestamp = timestamp;
+            held.removed |= to == null;
         }
-        if (partial != null && context.holdsBack(row.key())) {
+        if (partial != null) {
             partial.addHeld(event, before, result);
         }
         context.hold(held);

@@ -8,6 +8,7 @@ import io.flinkmerge.internal.fold.FoldResult.Outcome;
 import io.flinkmerge.internal.fold.KeyText;
 import io.flinkmerge.internal.fold.Problem;
 import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.EventEncoder;
 import io.flinkmerge.internal.row.EventLayout;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
@@ -40,6 +41,9 @@ public final class Reports {
 
     public static final long WARNING_INTERVAL_MILLIS = 10_000;
 
+    /** Up to this size, an event's JSON is not measured before it is made. */
+    private static final int SHORT_EVENT_BYTES = 1 << 16;
+
     private final Counter applied;
     private final Counter unchanged;
     private final Counter rejected;
@@ -51,6 +55,8 @@ public final class Reports {
     private final Map<RejectReason, Long> nextWarning = new EnumMap<>(RejectReason.class);
     private final KeyText keyText;
     private final RowType eventType;
+    private final RowType keyType;
+    private final long maxJsonLength;
     private final int errorColumn;
     private final LongSupplier clock;
     private final @Nullable Consumer<Rejection> rejects;
@@ -72,6 +78,8 @@ public final class Reports {
         }
         this.keyText = new KeyText(spec);
         this.eventType = new EventLayout(spec).layout().columnType();
+        this.keyType = Key.layout(spec).columnType();
+        this.maxJsonLength = spec.maxRowSize().getBytes() + EventEncoder.WHOLE_REJECT_SIZE;
         this.errorColumn = spec.errorColumn().map(Column::position).orElse(-1);
         this.clock = clock;
         this.rejects = rejects;
@@ -114,7 +122,7 @@ public final class Reports {
     }
 
     /** For an event that needs no fold, for instance because a later one replaces it. */
-    public void recordUnchanged() {
+    void recordUnchanged() {
         unchanged.inc();
     }
 
@@ -129,7 +137,7 @@ public final class Reports {
         if (rejects == null) {
             return;
         }
-        String json = CellJson.of(eventType, Cell.of(withoutError(event.cells())));
+        String json = jsonOf(event);
         // The JSON has no place for the kind, and a replay needs it.
         String kind = event.kind() == RowKind.DELETE ? "-D row: " : "";
         boolean wasApplied = result.outcome() == Outcome.APPLIED;
@@ -142,6 +150,18 @@ public final class Reports {
                             wasApplied,
                             Instant.ofEpochMilli(now)));
         }
+    }
+
+    /** Escaping can make a text six times as long. Such an event is shown by its key alone. */
+    private String jsonOf(Event event) {
+        Cell cells = Cell.of(withoutError(event.cells()));
+        if (cells.length() < SHORT_EVENT_BYTES || CellJson.fits(eventType, cells, maxJsonLength)) {
+            return CellJson.of(eventType, cells);
+        }
+        Cell key = Cell.of(event.key().bytes());
+        return key.length() > 0 && CellJson.fits(keyType, key, SHORT_EVENT_BYTES)
+                ? CellJson.of(keyType, key)
+                : "{}";
     }
 
     /** The text of the error column is the reject's detail already. */

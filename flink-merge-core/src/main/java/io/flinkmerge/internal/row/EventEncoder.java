@@ -30,7 +30,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 public final class EventEncoder {
 
     /** Up to this size an event that is too large still reaches the rejects whole. */
-    private static final long WHOLE_REJECT_SIZE = 16 << 20;
+    public static final long WHOLE_REJECT_SIZE = 16 << 20;
 
     private static final int NONE = -1;
     private static final int LONGEST_ERROR = 1 << 20;

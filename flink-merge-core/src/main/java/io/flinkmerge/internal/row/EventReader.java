@@ -20,15 +20,30 @@ public interface EventReader<T> extends Serializable {
     /** Prepares the conversion for one subtask. */
     Function<T, Event> open(CheckedSpec spec, ClassLoader classLoader);
 
+    /** What the input sends. */
+    default InputKind input(CheckedSpec spec) {
+        return spec.input();
+    }
+
     /**
      * Reads rows that have all the columns of the schema.
      *
      * @param columnList the columns that every row supplies; null to go by their values
      */
     static EventReader<RowData> ofRowData(@Nullable List<String> columnList, InputKind input) {
-        return (spec, classLoader) -> {
-            EventEncoder encoder = new EventEncoder(spec, input);
-            return row -> encoder.encode(row, columnList);
+        return new EventReader<>() {
+            private static final long serialVersionUID = 1L;
+
+            @Override
+            public Function<RowData, Event> open(CheckedSpec spec, ClassLoader classLoader) {
+                EventEncoder encoder = new EventEncoder(spec, input);
+                return row -> encoder.encode(row, columnList);
+            }
+
+            @Override
+            public InputKind input(CheckedSpec spec) {
+                return input;
+            }
         };
     }
 

@@ -12,6 +12,7 @@ import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -43,6 +44,7 @@ public final class CheckedSpec implements Serializable {
         this.columns = ColumnResolver.resolve(settings);
         SpecRules.check(settings, columns);
         LookupRules.check(settings);
+        tracedKeys();
     }
 
     /** The columns of events and rows. */
@@ -255,8 +257,12 @@ public final class CheckedSpec implements Serializable {
                         .allMatch(column -> column.strategy().isSafeToReplay());
     }
 
-    public List<String> traceKeys() {
-        return settings.traceKeys;
+    /** For each key whose events are logged, a row that has only that key. */
+    public List<RowData> tracedKeys() {
+        return settings.traceKeys.stream()
+                .filter(key -> !key.isEmpty())
+                .map(key -> KeyLiterals.parse(this, Settings.TRACE_KEYS, key))
+                .toList();
     }
 
     public boolean isStatement() {

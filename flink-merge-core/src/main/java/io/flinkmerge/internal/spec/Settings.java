@@ -57,6 +57,8 @@ public final class Settings implements Serializable, Cloneable {
     public static final String EVENT_COLUMNS = "merge.event-columns";
     public static final String MAX_ROW_SIZE = "merge.max-row-size";
 
+    public static final String TRACE_KEYS = "merge.trace-keys";
+
     public static final String ON_MISS = "merge.on-miss";
     public static final String RELOAD_COLUMN = "merge.reload-column";
     public static final String LOOKUP_CONCURRENCY = "merge.lookup.concurrency";

@@ -2,6 +2,7 @@ package io.flinkmerge.internal.topology;
 
 import io.flinkmerge.internal.driver.MergePlan;
 import io.flinkmerge.internal.flink.MergeNode;
+import io.flinkmerge.internal.flink.OrderedUnions;
 import io.flinkmerge.internal.flink.Streams;
 import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.loading.TargetLookup;
@@ -130,7 +131,7 @@ public final class MergeTopology<T> {
 
     /** Adds an input, and shuffles it by the primary key in place of any shuffle it asked for. */
     public <I> void addEvents(DataStream<I> events, EventReader<I> reader) {
-        plan.addEventInput();
+        plan.addEventInput(reader.input(plan.spec()));
         DataStream<Event> encoded = encode(events, reader, Content.EVENTS, null);
         if (unfilteredPreload != null) {
             merge.addInput(byKey(matchedBy(encoded, unfilteredPreload)));
@@ -146,7 +147,7 @@ public final class MergeTopology<T> {
             addEvents(events, reader);
             return;
         }
-        plan.addPartitionedInput();
+        plan.addPartitionedInput(reader.input(plan.spec()));
         DataStream<Event> encoded = encode(keyed, reader, Content.EVENTS, keyed.getKeySelector());
         merge.addInput(Streams.keyedInPlace(encoded, KEY, SerializerTypeInfo.keys(plan.spec())));
         Streams.followParallelism(merge.output(), encoded);
@@ -174,7 +175,7 @@ public final class MergeTopology<T> {
             EventReader<I> reader,
             Content content,
             @Nullable KeySelector<I, ?> partitionedBy) {
-        DataStream<I> input = Streams.withoutKeyBy(stream);
+        DataStream<I> input = OrderedUnions.of(Streams.withoutKeyBy(stream));
         SingleOutputStreamOperator<Event> encoded =
                 input.transform(
                         name + (content == Content.PRELOAD ? ": preload" : ": events"),

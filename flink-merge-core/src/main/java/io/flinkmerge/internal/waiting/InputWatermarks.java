@@ -26,6 +26,11 @@ public final class InputWatermarks {
         return combined;
     }
 
+    /** How many milliseconds the watermark is behind the given time; -1 until there is one. */
+    public long lag(long now) {
+        return combined == Long.MIN_VALUE ? -1 : Math.max(0, now - combined);
+    }
+
     /** Whether inputs are still unfinished, and all of those are idle. */
     public boolean isIdle() {
         return allIdle;

@@ -1,6 +1,7 @@
 package io.flinkmerge.internal.waiting;
 
 import io.flinkmerge.internal.flink.Subtask;
+import io.flinkmerge.internal.flink.UnreadBarriers;
 
 import org.apache.flink.util.function.ThrowingRunnable;
 
@@ -68,21 +69,17 @@ public final class Pacer {
         wakeAt(now() + (unfinished.isEmpty() ? TICK_MILLIS : 1));
     }
 
-    /** Does everything that is due, and all that this makes due. */
-    public void drain() throws Exception {
+    /** Does everything that is due, and all that this makes due, after the input has ended. */
+    public void drain(UnreadBarriers barriers) throws Exception {
         for (askAll(); round(); askAll()) {
             while (round()) {
-                checkCancelled();
+                if (Thread.interrupted()) {
+                    throw new InterruptedException("The task was cancelled.");
+                }
+                barriers.declineIfDue();
             }
         }
         afterStep.run();
-    }
-
-    /** Ends work that cannot be done in steps, once Flink has interrupted the task. */
-    public static void checkCancelled() throws InterruptedException {
-        if (Thread.interrupted()) {
-            throw new InterruptedException("The task was cancelled.");
-        }
     }
 
     public void wakeSoon() {

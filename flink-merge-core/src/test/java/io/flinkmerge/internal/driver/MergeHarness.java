@@ -6,6 +6,7 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.state.KeySerializer;
+import io.flinkmerge.mode.MissPolicy;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.rejects.Rejection;
 import io.flinkmerge.spec.MergeSpecBuilder;
@@ -50,6 +51,7 @@ final class MergeHarness implements AutoCloseable {
 
     private final CheckedSpec spec;
     private final Backend backend;
+    private final MemoryTarget target;
     private final MergeOperatorFactory<RowData> factory;
     private final int firstEventInput;
     private final Function<Row, Event> encoder;
@@ -77,6 +79,34 @@ final class MergeHarness implements AutoCloseable {
             boolean preloads,
             OperatorSubtaskState savepoint)
             throws Exception {
+        this(builder, backend, mode, preloads, savepoint, null);
+    }
+
+    /** An upserting merge that looks rows up in the target, and writes to it. */
+    MergeHarness(
+            MergeSpecBuilder builder,
+            Backend backend,
+            MemoryTarget target,
+            OperatorSubtaskState savepoint)
+            throws Exception {
+        this(
+                builder.onMiss(MissPolicy.LOOKUP),
+                backend,
+                OutputMode.UPSERT,
+                false,
+                savepoint,
+                target);
+    }
+
+    private MergeHarness(
+            MergeSpecBuilder builder,
+            Backend backend,
+            OutputMode mode,
+            boolean preloads,
+            OperatorSubtaskState savepoint,
+            MemoryTarget target)
+            throws Exception {
+        this.target = target;
         this.spec = builder.build().checked();
         this.backend = backend;
         MergePlan<RowData> plan =
@@ -84,8 +114,11 @@ final class MergeHarness implements AutoCloseable {
                         spec,
                         OutputSpec.forTable(mode, spec.columns(), spec.schema(), true),
                         preloads ? MergePlan.Preload.OTHER : MergePlan.Preload.NONE);
-        plan.addEventInput();
-        plan.addEventInput();
+        if (target != null) {
+            plan.lookUpIn(target.lookup(spec));
+        }
+        plan.addEventInput(spec.input());
+        plan.addEventInput(spec.input());
         this.factory = new MergeOperatorFactory<>(plan);
         this.firstEventInput = preloads ? 1 : 0;
         this.encoder = Specs.encoder(spec);
@@ -159,14 +192,25 @@ final class MergeHarness implements AutoCloseable {
                 .getJobManagerOwnedState();
     }
 
+    /** Completes a checkpoint, and lets the merge act on it. */
+    OperatorSubtaskState checkpointAndComplete() throws Exception {
+        OperatorSubtaskState state = checkpoint();
+        completeCheckpoint();
+        advanceClock(2);
+        return state;
+    }
+
     void completeCheckpoint() throws Exception {
         each(subtask -> subtask.notifyOfCompletedCheckpoint(checkpointId));
     }
 
     /** Takes a checkpoint, and restores it at the given parallelism. */
     void restart(int parallelism) throws Exception {
-        OperatorSubtaskState state = checkpoint();
-        int old = subtasks.size();
+        restore(checkpoint(), subtasks.size(), parallelism);
+    }
+
+    /** Fails, and restores a checkpoint that was taken at the old parallelism. */
+    void restore(OperatorSubtaskState state, int old, int parallelism) throws Exception {
         close();
         for (int index = 0; index < parallelism; index++) {
             subtasks.add(
@@ -272,6 +316,9 @@ final class MergeHarness implements AutoCloseable {
                         next instanceof StreamRecord<?> record
                                 ? decoder.apply((RowData) record.getValue())
                                 : next);
+                if (target != null && output.get(output.size() - 1) instanceof Row row) {
+                    target.write(row);
+                }
             }
             Queue<StreamRecord<Rejection>> rejects = getSideOutput(Rejection.TAG);
             while (rejects != null && !rejects.isEmpty()) {

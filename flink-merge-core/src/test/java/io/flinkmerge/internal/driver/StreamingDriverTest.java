@@ -34,8 +34,7 @@ import static org.assertj.core.api.Assertions.tuple;
 class StreamingDriverTest {
 
     @RegisterExtension
-    final LoggerAuditingExtension log =
-            new LoggerAuditingExtension(StreamingDriver.class, Level.WARN);
+    final LoggerAuditingExtension log = new LoggerAuditingExtension(StallWatch.class, Level.WARN);
 
     private static MergeSpecBuilder counter() {
         return Specs.keyed("n INT").strategy("n", MergeStrategy.increment());
