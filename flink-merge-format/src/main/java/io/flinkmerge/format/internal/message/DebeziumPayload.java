@@ -26,7 +26,7 @@ final class DebeziumPayload {
 
     private final PathTree payload = new PathTree();
     private final PathTree row = new PathTree();
-    private final List<MessageColumn> rowColumns = new ArrayList<>();
+    private final List<MessageColumn> payloadColumns = new ArrayList<>();
     private final int width;
     private final int deleteColumn;
     private final boolean showsDeletes;
@@ -67,9 +67,9 @@ final class DebeziumPayload {
                         : column.reader(spelling);
         if (inNewRow) {
             row.add(path.rest(), column.position(), reader);
-            rowColumns.add(column);
         } else {
             payload.add(path, column.position(), reader);
+            payloadColumns.add(column);
         }
     }
 
@@ -79,11 +79,11 @@ final class DebeziumPayload {
             return Optional.empty();
         }
         input.expect(JsonToken.START_OBJECT, EnvelopeReader.ONE_OBJECT);
-        Values values = payload.read(input, afterSlot + 1);
-        boolean delete = isDelete(values);
-        Values rowValues = delete ? oldRow(values) : newRow(values);
-        for (MessageColumn column : rowColumns) {
-            values.copy(rowValues, column.position());
+        Values parts = payload.read(input, afterSlot + 1);
+        boolean delete = isDelete(parts);
+        Values values = delete ? oldRow(parts) : newRow(parts);
+        for (MessageColumn column : payloadColumns) {
+            values.copy(parts, column.position());
         }
         if (deleteColumn != FormatSpec.NONE) {
             values.set(deleteColumn, delete);
@@ -115,7 +115,7 @@ final class DebeziumPayload {
         if (values.get(afterSlot) instanceof Values after) {
             return after;
         }
-        if (!rowColumns.isEmpty()) {
+        if (!row.isEmpty()) {
             throw new UnreadableException("The change has no 'after'");
         }
         return new Values(width);

@@ -8,6 +8,7 @@ import io.flinkmerge.format.internal.value.MessageParser;
 import io.flinkmerge.format.internal.value.UnreadableException;
 import io.flinkmerge.format.internal.value.Values;
 
+import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -17,7 +18,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Locale;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -33,13 +34,8 @@ public final class MessageReader {
     private final MessageParser parser = new MessageParser();
     private final StringData[] names;
 
-    /** The positions of the columns that a message can supply, and of those that it must. */
-    private final int[] columns;
-
+    /** The positions of the columns that a message must supply. */
     private final int[] required;
-
-    /** Reused from message to message. */
-    private final StringData[] supplied;
 
     public MessageReader(FormatSpec spec) {
         this.spec = spec;
@@ -47,19 +43,15 @@ public final class MessageReader {
                 spec.envelope() == Envelope.DEBEZIUM
                         ? new DebeziumEnvelope(spec)
                         : EnvelopeReader.none(spec);
-        this.columns =
+        this.required =
                 spec.columns().stream()
                         .mapToInt(MessageColumn::position)
                         .filter(position -> position != spec.deleteColumn())
-                        .toArray();
-        this.required =
-                Arrays.stream(columns)
                         .filter(
                                 position ->
                                         position == spec.timeColumn()
                                                 || !spec.rowType().getTypeAt(position).isNullable())
                         .toArray();
-        this.supplied = new StringData[columns.length];
         // As bytes, since text would be encoded lazily by whichever thread first writes a row.
         this.names =
                 spec.rowType().getFieldNames().stream()
@@ -96,24 +88,26 @@ public final class MessageReader {
                         "Column '" + names[position] + "' " + demand + ", but has no value");
             }
         }
-        GenericRowData row = new GenericRowData(names.length);
-        int count = 0;
-        for (int position : columns) {
-            if (values.has(position)) {
-                row.setField(position, values.get(position));
-                supplied[count++] = names[position];
-            }
-        }
-        if (spec.suppliedColumn() != FormatSpec.NONE) {
-            row.setField(
-                    spec.suppliedColumn(), new GenericArrayData(Arrays.copyOf(supplied, count)));
-        }
+        GenericRowData row = values.row();
         if (spec.deleteColumn() != FormatSpec.NONE) {
+            values.present().clear(spec.deleteColumn());
             row.setField(
                     spec.deleteColumn(),
                     values.get(spec.deleteColumn()) instanceof Boolean delete && delete);
         }
+        if (spec.suppliedColumn() != FormatSpec.NONE) {
+            row.setField(spec.suppliedColumn(), namesOf(values.present()));
+        }
         return row;
+    }
+
+    private ArrayData namesOf(BitSet columns) {
+        StringData[] listed = new StringData[columns.cardinality()];
+        for (int i = 0, column = -1; i < listed.length; i++) {
+            column = columns.nextSetBit(column + 1);
+            listed[i] = names[column];
+        }
+        return new GenericArrayData(listed);
     }
 
     private RowData unreadable(String cause, JsonSpan message, int quotedBytes) throws IOException {

@@ -22,7 +22,6 @@ public final class JsonInput {
             JsonFactory.builder()
                     // Spans need byte offsets, which only the UTF-8 parser has.
                     .disable(JsonFactory.Feature.CHARSET_DETECTION)
-                    .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
                     .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
                     .streamReadConstraints(
                             StreamReadConstraints.builder()

@@ -1,6 +1,9 @@
 package io.flinkmerge.format.internal.value;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
+import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,6 +24,7 @@ public final class PathTree {
     private record Target(int slot, ValueReader reader) {}
 
     private final String name;
+    private final SerializedString fieldName;
     private final List<Target> targets = new ArrayList<>();
     private final Map<String, PathTree> fields = new HashMap<>();
     private final Map<String, List<PathTree>> looseFields = new HashMap<>();
@@ -29,12 +33,29 @@ public final class PathTree {
     /** The slots of this node and of all below it. */
     private final List<Integer> slots = new ArrayList<>();
 
+    /** The target of a leaf that has just one, as most have. It needs no second pass. */
+    private @Nullable ValueReader onlyReader;
+
+    private int onlySlot;
+
+    private final NextField first = new NextField();
+    private final NextField following = new NextField();
+
     public PathTree() {
-        this("the row");
+        this("the row", "");
     }
 
-    private PathTree(String name) {
+    private PathTree(String name, String fieldName) {
         this.name = name;
+        this.fieldName = new SerializedString(fieldName);
+    }
+
+    SerializedString fieldName() {
+        return fieldName;
+    }
+
+    public boolean isEmpty() {
+        return slots.isEmpty();
     }
 
     /** Has the reader fill the slot from the path. The reader never sees a null. */
@@ -42,21 +63,25 @@ public final class PathTree {
         PathTree node = this;
         for (JsonPath.Step step : path.steps()) {
             node.slots.add(slot);
+            node.onlyReader = null;
             node = node.child(step);
         }
         node.slots.add(slot);
         node.targets.add(new Target(slot, reader));
+        node.onlyReader = node.slots.size() == 1 ? reader : null;
+        node.onlySlot = slot;
     }
 
     private PathTree child(JsonPath.Step step) {
         if (step instanceof JsonPath.Element element) {
             return elements.computeIfAbsent(
-                    element.index(), index -> new PathTree(name + "[" + index + "]"));
+                    element.index(), index -> new PathTree(name + "[" + index + "]", ""));
         }
         return fields.computeIfAbsent(
-                ((JsonPath.Field) step).name(),
+                // As the parser's names are, so that comparing them is quick.
+                ((JsonPath.Field) step).name().intern(),
                 field -> {
-                    PathTree child = new PathTree("'" + field + "'");
+                    PathTree child = new PathTree("'" + field + "'", field);
                     looseFields
                             .computeIfAbsent(JsonPath.loosely(field), key -> new ArrayList<>())
                             .add(child);
@@ -74,21 +99,23 @@ public final class PathTree {
     private Values read(JsonInput input, Values values) throws IOException {
         if (input.token() == JsonToken.VALUE_NULL) {
             slots.forEach(slot -> values.set(slot, null));
+        } else if (onlyReader != null) {
+            values.set(onlySlot, onlyReader.read(input));
         } else if (targets.isEmpty()) {
             readChildren(input, values);
-        } else if (slots.size() == 1) {
-            Target target = targets.get(0);
-            values.set(target.slot(), target.reader().read(input));
         } else {
-            JsonSpan shared = input.skip();
-            for (Target target : targets) {
-                values.set(target.slot(), shared.read(target.reader()));
-            }
-            if (slots.size() > targets.size()) {
-                shared.read(again -> readChildren(again, values));
-            }
+            readShared(input.skip(), values);
         }
         return values;
+    }
+
+    private void readShared(JsonSpan shared, Values values) throws IOException {
+        for (Target target : targets) {
+            values.set(target.slot(), shared.read(target.reader()));
+        }
+        if (slots.size() > targets.size()) {
+            shared.read(again -> readChildren(again, values));
+        }
     }
 
     private Values readChildren(JsonInput input, Values values) throws IOException {
@@ -106,16 +133,28 @@ public final class PathTree {
     }
 
     private void readFields(JsonInput input, Values values) throws IOException {
+        JsonParser parser = input.parser();
         Map<PathTree, JsonSpan> looseMatches = null;
-        for (String field = input.nextField(); field != null; field = input.nextField()) {
-            PathTree child = fields.get(field);
+        NextField next = first;
+        while (true) {
+            PathTree child = next.find(parser, fields);
             if (child != null) {
-                child.read(input, values);
+                // The JIT does not inline the recursion, so the usual case avoids it.
+                if (parser.nextToken() != JsonToken.VALUE_NULL && child.onlyReader != null) {
+                    values.set(child.onlySlot, child.onlyReader.read(input));
+                } else {
+                    child.read(input, values);
+                }
+                next = child.following;
                 continue;
             }
-            List<PathTree> similar = looseFields.get(JsonPath.loosely(field));
+            if (parser.hasToken(JsonToken.END_OBJECT)) {
+                break;
+            }
+            List<PathTree> similar = looseFields.get(JsonPath.loosely(parser.currentName()));
+            parser.nextToken();
             if (similar == null || similar.size() > 1) {
-                input.parser().skipChildren();
+                parser.skipChildren();
                 continue;
             }
             // The exact name may yet come.
@@ -125,10 +164,15 @@ public final class PathTree {
             looseMatches.put(similar.get(0), input.skip());
         }
         if (looseMatches != null) {
-            for (Map.Entry<PathTree, JsonSpan> match : looseMatches.entrySet()) {
-                if (match.getKey().slots.stream().noneMatch(values::has)) {
-                    match.getValue().read(again -> match.getKey().read(again, values));
-                }
+            readLooseMatches(looseMatches, values);
+        }
+    }
+
+    private static void readLooseMatches(Map<PathTree, JsonSpan> matches, Values values)
+            throws IOException {
+        for (Map.Entry<PathTree, JsonSpan> match : matches.entrySet()) {
+            if (match.getKey().slots.stream().noneMatch(values::has)) {
+                match.getValue().read(again -> match.getKey().read(again, values));
             }
         }
     }

@@ -3,7 +3,6 @@ package io.flinkmerge.format.internal.value;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.IntType;
@@ -160,15 +159,13 @@ public final class ValueReaders {
         return input -> {
             input.expect(JsonToken.START_OBJECT, "an object");
             Values values = fields.read(input, types.size());
-            GenericRowData row = new GenericRowData(types.size());
             for (int i = 0; i < types.size(); i++) {
                 if (values.get(i) == null && !types.get(i).isNullable()) {
                     throw new UnreadableException(
                             "field '" + names.get(i) + "' is NOT NULL, but has no value");
                 }
-                row.setField(i, values.get(i));
             }
-            return row;
+            return values.row();
         };
     }
 
