@@ -110,6 +110,24 @@ class MessagesITCase {
     }
 
     @Test
+    void aFeedWhoseDeletesWouldRemoveOtherColumnsIsWarnedOf() throws Exception {
+        Session session =
+                flink.streaming()
+                        .run(
+                                "CREATE TABLE people (id BIGINT, name STRING, tier STRING, merge_delete BOOLEAN) WITH ("
+                                        + merge()
+                                        + ")");
+        String feed = " (id, name, merge_delete) VALUES (1, 'Ada', TRUE)";
+
+        session.explain("INSERT INTO people (id, merge_delete) VALUES (1, TRUE)");
+        session.explain(
+                "INSERT INTO people /*+ OPTIONS('merge.on-delete' = 'delete-row') */" + feed);
+        assertThat(log.text()).doesNotContain("removes the whole row");
+        session.explain("INSERT INTO people" + feed);
+        assertThat(log.text()).contains("removes the whole row, with 'tier'");
+    }
+
+    @Test
     void aDeleteThatHoldsItsKeyAloneClearsOnlyItsFeed() throws Exception {
         kafka.send(
                 "names",

@@ -106,6 +106,13 @@ public final class JobRules {
 
     /** Warns of an updating query whose deletes would remove columns that it does not write. */
     public void checkUpdatingColumnList(Collection<Column> named) {
+        checkPartialDeletes(
+                named,
+                "An updating query",
+                " An outer join sends even an update as a delete and an insert.");
+    }
+
+    private void checkPartialDeletes(Collection<Column> named, String feed, String note) {
         List<String> others =
                 spec.columns(Role.VALUE).stream()
                         .filter(column -> !named.contains(column))
@@ -114,8 +121,8 @@ public final class JobRules {
         if (!others.isEmpty() && !statesDeletePolicy(named)) {
             PlanningWarnings.warn(
                     String.format(
-                            "An updating query writes only some columns, but each of its deletes removes the whole row, with '%s'. An outer join sends even an update as a delete and an insert. Put each feed's columns in a family and set '%s' = 'clear-families', or state 'delete-row' if that is meant.",
-                            String.join("', '", others), Settings.ON_DELETE));
+                            "%s writes only some columns, but each of its deletes removes the whole row, with '%s'.%s Put each feed's columns in a family and set '%s' = 'clear-families', or state 'delete-row' if that is meant.",
+                            feed, String.join("', '", others), note, Settings.ON_DELETE));
         }
     }
 
@@ -136,8 +143,13 @@ public final class JobRules {
         }
     }
 
-    /** Warns of a column list that makes every event overwrite every family. */
+    /** Warns of a column list whose events would overwrite or remove other producers' columns. */
     public void checkColumnList(Collection<Column> named) {
+        // A feed of nothing but deletes is meant to remove rows.
+        if (spec.deleteColumn().filter(named::contains).isPresent()
+                && named.stream().anyMatch(column -> column.is(Role.VALUE))) {
+            checkPartialDeletes(named, "An INSERT with the delete column", "");
+        }
         long families =
                 named.stream().map(Column::family).filter(Objects::nonNull).distinct().count();
         if (families > 1
