@@ -36,7 +36,16 @@ class ConformanceITCase {
                     .collect(Collectors.toMap(RowKind::shortString, kind -> kind));
 
     static Stream<Named<JsonNode>> cases() {
-        return Stream.of("examples", "reports", "pinot", "paimon", "json", "mixed", "version-order")
+        return load("examples", "reports", "pinot", "paimon", "json", "mixed", "version-order");
+    }
+
+    /** Some files try one strategy's answers, which no mode or backend bears on. */
+    static Stream<Named<JsonNode>> streamingCases() {
+        return Stream.concat(cases(), load("aggregates", "mongodb"));
+    }
+
+    private static Stream<Named<JsonNode>> load(String... files) {
+        return Stream.of(files)
                 .flatMap(file -> CaseTable.load(file).stream())
                 .map(test -> Named.of(test.get("name").asText(), test));
     }
@@ -62,7 +71,7 @@ class ConformanceITCase {
     }
 
     @ParameterizedTest(name = "{0}")
-    @MethodSource("cases")
+    @MethodSource("streamingCases")
     void streamingGivesTheExpectedRows(JsonNode test) throws Exception {
         check(test, test.has("batch") ? SqlSession.batch() : new SqlSession());
     }
