@@ -304,7 +304,10 @@ public final class MergeSpecBuilder {
         return this;
     }
 
-    /** {@code merge.cache-size}: the heap that a subtask may fill; 64 MB unless set. */
+    /**
+     * {@code merge.cache-size}: the heap that a subtask may fill. Unless it is set, rows are cached
+     * in Flink's managed memory, and the rest may take 64 MB.
+     */
     public MergeSpecBuilder cacheSize(MemorySize size) {
         settings.cacheSize = requireNonNull(size);
         return this;

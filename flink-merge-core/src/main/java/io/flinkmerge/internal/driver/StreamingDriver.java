@@ -123,7 +123,7 @@ final class StreamingDriver implements Driver, ProcessorContext {
         this.progress = InputProgress.behindShuffle(subtask.context(), resumed, now());
         this.processor = plan.openProcessor(subtask, expiry, resumed, this, this::replace);
         StoredRowSerializer serializer = processor.serializer();
-        this.rows = RowStore.open(backend, expiry.rowState(serializer, 0), serializer, cacheSize);
+        this.rows = RowStore.open(subtask, expiry.rowState(serializer, 0), serializer, cacheSize);
         this.budget = new HeapBudget(rows, cacheSize);
         this.batcher = new EventBatcher(rows, backend, budget, subtask.time(), this::process);
         this.watermarks = new InputWatermarks(plan.eventInputs());
@@ -249,7 +249,7 @@ final class StreamingDriver implements Driver, ProcessorContext {
         clock.snapshot(id, kind);
         finished |= kind == Snapshot.STOP;
         waiting.snapshot();
-        rows.flush();
+        rows.snapshot();
         budget.rebalance();
     }
 

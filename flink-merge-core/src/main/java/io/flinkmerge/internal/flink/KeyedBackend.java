@@ -8,16 +8,26 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.typeutils.runtime.RowSerializer;
+import org.apache.flink.core.fs.CloseableRegistry;
+import org.apache.flink.runtime.checkpoint.CheckpointType;
+import org.apache.flink.runtime.memory.MemoryReservationException;
+import org.apache.flink.runtime.state.AbstractKeyedStateBackend;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.operators.InternalTimeServiceManager;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 import org.jspecify.annotations.Nullable;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,15 +40,23 @@ public final class KeyedBackend {
     private final RuntimeContext context;
     private final int maxParallelism;
     private final KeyGroupRange range;
+    private final Collection<KeyedStateHandle> restoredRawState;
+    private final CacheMemory.Share managedMemory;
+
+    private RawKeyedState.@Nullable Content rawState;
 
     KeyedBackend(
             KeyedStateBackend<Key> backend,
             InternalTimeServiceManager<?> timeService,
-            RuntimeContext context) {
+            RuntimeContext context,
+            Collection<KeyedStateHandle> restoredRawState,
+            CacheMemory.Share managedMemory) {
         TaskInfo task = context.getTaskInfo();
         this.backend = backend;
         this.timeService = timeService;
         this.context = context;
+        this.restoredRawState = restoredRawState;
+        this.managedMemory = managedMemory;
         this.maxParallelism = task.getMaxNumberOfParallelSubtasks();
         this.range =
                 KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
@@ -66,8 +84,16 @@ public final class KeyedBackend {
 
     /** The place of the key's group among those of this subtask. */
     public int groupOf(Key key) {
-        return KeyGroupRangeAssignment.assignToKeyGroup(key, maxParallelism)
+        return groupOfHash(key.hashCode());
+    }
+
+    public int groupOfHash(int keyHash) {
+        return KeyGroupRangeAssignment.computeKeyGroupForKeyHash(keyHash, maxParallelism)
                 - range.getStartKeyGroup();
+    }
+
+    public int groupCount() {
+        return range.getNumberOfKeyGroups();
     }
 
     /**
@@ -82,7 +108,7 @@ public final class KeyedBackend {
      * the group as a whole, and so follows the group's rows when the job is rescaled.
      */
     public List<Key> groupKeys() {
-        Key[] keys = new Key[range.getNumberOfKeyGroups()];
+        Key[] keys = new Key[groupCount()];
         for (int hash = 0, missing = keys.length; missing > 0; hash++) {
             Key key = new Key(new byte[0], hash);
             int group = groupOf(key);
@@ -113,5 +139,43 @@ public final class KeyedBackend {
 
     public KeyQueue queue(String name) {
         return new KeyQueue(name, this, timeService, backend.getKeySerializer());
+    }
+
+    /**
+     * The memory for a cache of rows: the operator's share of managed memory if that is larger than
+     * the heap it may take. Without raw state a checkpoint waits for the whole cache to be written,
+     * so it then stays small.
+     */
+    public CacheMemory cacheMemory(long heapSize) throws MemoryReservationException {
+        return takesRawState() && managedMemory.size() > heapSize
+                ? managedMemory.reserve()
+                : CacheMemory.onHeap(heapSize);
+    }
+
+    /** False if Flink needs the raw keyed state for timers, as RocksDB with heap timers does. */
+    public boolean takesRawState() {
+        return !(backend instanceof AbstractKeyedStateBackend<?> known
+                && known.requiresLegacySynchronousTimerSnapshots(CheckpointType.CHECKPOINT));
+    }
+
+    /** Makes this the raw state of the snapshot that is about to be taken. */
+    public void addToSnapshot(RawKeyedState.Content content) {
+        rawState = content;
+    }
+
+    /** Reads each key group of the raw state that the task started from. */
+    public void readRawState(ThrowingConsumer<InputStream, IOException> reader) throws IOException {
+        RawKeyedState.read(restoredRawState, reader);
+    }
+
+    void completeSnapshot(
+            OperatorSnapshotFutures snapshot,
+            CheckpointStreamFactory storage,
+            CloseableRegistry task)
+            throws IOException {
+        if (rawState != null) {
+            snapshot.setKeyedStateRawFuture(RawKeyedState.write(rawState, range, storage, task));
+            rawState = null;
+        }
     }
 }

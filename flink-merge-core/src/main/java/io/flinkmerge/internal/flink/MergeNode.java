@@ -4,6 +4,7 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.memory.ManagedMemoryUseCase;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.MultipleConnectedStreams;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -44,6 +45,11 @@ public final class MergeNode<T> {
                 .map(each -> ((KeyedMultipleInputTransformation<?>) each).getOperatorFactory())
                 .filter(MergeOperatorFactory.class::isInstance)
                 .map(each -> ((MergeOperatorFactory<?>) each).owner);
+    }
+
+    /** Asks for managed memory. The weight is the least, so that no other operator goes short. */
+    public void useManagedMemory() {
+        merge.declareManagedMemoryUseCaseAtOperatorScope(ManagedMemoryUseCase.OPERATOR, 1);
     }
 
     public void setOwner(Object owner) {

@@ -2,10 +2,12 @@ package io.flinkmerge.internal.flink;
 
 import io.flinkmerge.internal.row.Event;
 
+import org.apache.flink.core.fs.CloseableRegistry;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.checkpoint.SavepointType;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
+import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2;
 import org.apache.flink.streaming.api.operators.BoundedMultiInput;
@@ -18,7 +20,10 @@ import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -33,20 +38,35 @@ final class MergeOperator<T> extends AbstractStreamOperatorV2<T>
     private final Driver.Factory<T> factory;
     private final Environment environment;
     private final int firstInput;
+    private final CacheMemory.Share managedMemory;
+    private final CloseableRegistry cancelables;
     private int openInputs;
     private OptionalLong restoredFrom = OptionalLong.empty();
+    private KeyedBackend backend;
     private Driver driver;
 
     MergeOperator(StreamOperatorParameters<T> parameters, Driver.Factory<T> factory) {
         super(parameters, inputCount(factory));
         this.factory = factory;
         this.environment = parameters.getContainingTask().getEnvironment();
+        this.managedMemory = new CacheMemory.Share(environment, config);
+        this.cancelables = parameters.getContainingTask().getCancelables();
         this.firstInput = factory.preloads() ? PRELOAD : 0;
         this.openInputs = inputCount(factory);
     }
 
     private static int inputCount(Driver.Factory<?> factory) {
         return factory.eventInputs() + (factory.preloads() ? 1 : 0);
+    }
+
+    /** Keeps Flink from reading our raw state as timers. For a snapshot the answer must be no. */
+    @Override
+    protected boolean isUsingCustomRawKeyedState() {
+        try {
+            return backend == null && RawKeyedState.isOurs(restoredRawState());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
@@ -58,8 +78,13 @@ final class MergeOperator<T> extends AbstractStreamOperatorV2<T>
 
     @Override
     public void open() throws Exception {
-        KeyedBackend backend =
-                new KeyedBackend(getKeyedStateBackend(), timeServiceManager, getRuntimeContext());
+        backend =
+                new KeyedBackend(
+                        getKeyedStateBackend(),
+                        timeServiceManager,
+                        getRuntimeContext(),
+                        restoredRawState(),
+                        managedMemory);
         driver =
                 factory.open(
                         new Subtask<>(
@@ -106,7 +131,10 @@ final class MergeOperator<T> extends AbstractStreamOperatorV2<T>
             kind = savepoint.isSynchronous() ? Driver.Snapshot.STOP : Driver.Snapshot.SAVEPOINT;
         }
         driver.onSnapshot(checkpointId, kind);
-        return super.snapshotState(checkpointId, timestamp, options, storage);
+        OperatorSnapshotFutures snapshot =
+                super.snapshotState(checkpointId, timestamp, options, storage);
+        backend.completeSnapshot(snapshot, storage, cancelables);
+        return snapshot;
     }
 
     @Override
@@ -119,13 +147,20 @@ final class MergeOperator<T> extends AbstractStreamOperatorV2<T>
 
     @Override
     public void close() throws Exception {
-        try {
+        try (managedMemory) {
             if (driver != null) {
                 driver.close();
             }
         } finally {
             super.close();
         }
+    }
+
+    private Collection<KeyedStateHandle> restoredRawState() {
+        return environment
+                .getTaskStateManager()
+                .prioritizedOperatorState(getOperatorID())
+                .getJobManagerRawKeyedState();
     }
 
     /** One input. The preload's watermarks mean nothing. */

@@ -26,10 +26,14 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
+import static java.util.Objects.requireNonNullElse;
+
 /** A specification that has met its rules, with its column names resolved. It is immutable. */
 public final class CheckedSpec implements Serializable {
 
     private static final long serialVersionUID = 1L;
+
+    private static final MemorySize DEFAULT_CACHE_SIZE = MemorySize.ofMebiBytes(64);
 
     private final Settings settings;
     private final List<Column> columns;
@@ -273,8 +277,14 @@ public final class CheckedSpec implements Serializable {
         return settings.maxRowSize;
     }
 
+    /** The heap that a subtask may fill. */
     public MemorySize cacheSize() {
-        return settings.cacheSize;
+        return requireNonNullElse(settings.cacheSize, DEFAULT_CACHE_SIZE);
+    }
+
+    /** Whether rows may be cached in managed memory, beyond {@link #cacheSize}. */
+    public boolean usesManagedMemory() {
+        return settings.cacheSize == null;
     }
 
     Settings settings() {

@@ -106,7 +106,7 @@ public final class Settings implements Serializable, Cloneable {
     public InputKind input = InputKind.EVENTS;
     public Set<String> requiredByTarget = Set.of();
     public MemorySize maxRowSize = MemorySize.ofMebiBytes(16);
-    public MemorySize cacheSize = MemorySize.ofMebiBytes(64);
+    public @Nullable MemorySize cacheSize;
 
     /** A setting of one column. */
     public record Named<T>(String column, T value) implements Serializable {}

@@ -1,75 +1,86 @@
 package io.flinkmerge.internal.store;
 
+import io.flinkmerge.internal.flink.CacheMemory;
 import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.StoredRow;
 import io.flinkmerge.internal.state.StoredRowSerializer;
 
+import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.OptionalLong;
 
 /**
- * A write-back cache in front of a state backend that serializes. A changed row is written when it
- * is evicted, or at the next checkpoint.
+ * A write-back cache in front of a state backend that serializes.
  *
- * <p>Rows are evicted in batches and written in the backend's key order, in which RocksDB takes
- * them faster than at random. A general cache such as Caffeine evicts one row at a time, and takes
- * nearly twice the heap for its own objects.
+ * <p>A checkpoint does not wait for changed rows to reach the backend: it holds them in a {@link
+ * RowSnapshot}, which costs a copy where a write costs ten. The backend gets a row when it is
+ * evicted, or when it has stopped changing, so that checkpoints do not hold it for ever.
  */
 final class CachedRowStore implements RowStore {
 
-    /** An eviction frees this part of the cache. */
-    private static final int EVICTED_SHARE = 8;
+    /** How many snapshots hold a row that no longer changes. */
+    private static final int SNAPSHOTS_PER_ROW = 5;
 
-    private record Write(long order, CachedRow row) {}
+    /** The same while rows are being evicted, when waiting is unlikely to save the write. */
+    private static final int SNAPSHOTS_PER_ROW_IF_FULL = 2;
 
     private final RowStore state;
     private final KeyedBackend backend;
+    private final ProcessingTimeService time;
     private final StoredRowSerializer serializer;
-    private final Map<CachedRow, CachedRow> byKey = new HashMap<>();
-    private final List<CachedRow> byAdmission = new ArrayList<>();
-    private final EvictionPolicy policy = new EvictionPolicy();
-    private long capacity;
-    private long size;
+    private final CacheMemory memory;
+    private final RowCache cache;
+
+    private boolean writingBack;
     private long misses;
 
     CachedRowStore(
-            RowStore state, KeyedBackend backend, StoredRowSerializer serializer, long capacity) {
+            RowStore state,
+            KeyedBackend backend,
+            ProcessingTimeService time,
+            StoredRowSerializer serializer,
+            CacheMemory memory) {
         this.state = state;
         this.backend = backend;
+        this.time = time;
         this.serializer = serializer;
-        this.capacity = capacity;
+        this.memory = memory;
+        this.cache = new RowCache(memory, serializer, this::write);
     }
 
     @Override
     public RowHandle read(Key key) throws IOException {
-        CachedRow row = admit(key);
-        policy.used(row);
-        return new Handle(key, row);
+        CachedRow entry = cache.find(key);
+        StoredRow row = entry == null ? readState(key) : entry.row(serializer);
+        if (entry == null) {
+            entry = cache.add(key, row);
+        }
+        if (entry != null) {
+            entry.setUses(entry.uses() + 1);
+        }
+        return new StateHandle(key, row, next -> put(key, next));
     }
 
     @Override
     public void readAhead(List<Key> keys) throws IOException {
         for (Key key : keys) {
-            admit(key);
+            if (cache.find(key) == null && cache.add(key, readState(key)) == null) {
+                return;
+            }
         }
     }
 
     @Override
-    public void put(Key key, @Nullable StoredRow stored) throws IOException {
-        CachedRow row = byKey.isEmpty() ? null : byKey.get(new CachedRow(key));
-        if (row == null) {
-            state.put(key, stored);
-        } else {
-            new Handle(key, row).set(stored);
+    public void put(Key key, @Nullable StoredRow row) throws IOException {
+        if (!cache.put(key, inOwnLayout(row))) {
+            state.put(key, row);
         }
     }
 
@@ -85,80 +96,70 @@ final class CachedRowStore implements RowStore {
     }
 
     @Override
-    public void flush() throws IOException {
-        write(byAdmission);
+    public void snapshot() throws IOException {
+        if (!backend.takesRawState()) {
+            flush();
+            return;
+        }
+        RowSnapshot snapshot = cache.snapshot(backend::groupOfHash, backend.groupCount());
+        if (snapshot != null) {
+            backend.addToSnapshot(snapshot);
+            if (!writingBack) {
+                writingBack = true;
+                scheduleWriteBack(0, 0);
+            }
+        }
     }
 
     @Override
     public void resize(long bytes) throws IOException {
-        capacity = bytes;
-        makeRoom();
+        if (memory.isOnHeap()) {
+            cache.resize(bytes);
+        }
     }
 
-    private CachedRow admit(Key key) throws IOException {
-        makeRoom();
-        CachedRow fresh = new CachedRow(key);
-        CachedRow known = byKey.putIfAbsent(fresh, fresh);
-        if (known != null) {
-            return known;
+    /** Takes a page at a time, and leaves the events at least half of the task's time. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
+    private void scheduleWriteBack(long page, long delay) {
+        time.registerTimer(
+                time.getCurrentProcessingTime() + delay,
+                due -> {
+                    long start = time.getCurrentProcessingTime();
+                    OptionalLong next =
+                            cache.writeBack(
+                                    page,
+                                    cache.isOverflowing()
+                                            ? SNAPSHOTS_PER_ROW_IF_FULL
+                                            : SNAPSHOTS_PER_ROW);
+                    writingBack = next.isPresent();
+                    next.ifPresent(
+                            each ->
+                                    scheduleWriteBack(
+                                            each, time.getCurrentProcessingTime() - start));
+                });
+    }
+
+    private void flush() throws IOException {
+        OptionalLong page = OptionalLong.of(0);
+        while (page.isPresent()) {
+            page = cache.writeBack(page.getAsLong(), 0);
         }
+    }
+
+    /** RocksDB takes rows faster in its key order than at random. */
+    private void write(List<RowCache.Write> writes) throws IOException {
+        writes.sort(Comparator.comparingLong(write -> backend.orderOf(write.key())));
+        for (RowCache.Write write : writes) {
+            state.put(write.key(), write.row());
+        }
+    }
+
+    private @Nullable StoredRow readState(Key key) throws IOException {
         misses++;
-        size += fresh.set(state.read(key).get(), serializer);
-        byAdmission.add(fresh);
-        policy.admitted(fresh);
-        return fresh;
+        return inOwnLayout(state.read(key).get());
     }
 
-    private void makeRoom() throws IOException {
-        if (size > capacity) {
-            List<CachedRow> evicted =
-                    policy.evict(byAdmission, size - capacity + capacity / EVICTED_SHARE);
-            for (CachedRow row : evicted) {
-                byKey.remove(row);
-                size -= row.size();
-            }
-            write(evicted);
-        }
-    }
-
-    private void write(List<CachedRow> rows) throws IOException {
-        List<Write> writes = new ArrayList<>();
-        for (CachedRow row : rows) {
-            if (row.dirty) {
-                writes.add(new Write(backend.orderOf(row.key()), row));
-            }
-        }
-        writes.sort(Comparator.comparingLong(Write::order));
-        for (Write write : writes) {
-            state.put(write.row().key(), write.row().get(serializer));
-            write.row().dirty = false;
-        }
-    }
-
-    private final class Handle implements RowHandle {
-
-        private final Key key;
-        private final CachedRow row;
-
-        Handle(Key key, CachedRow row) {
-            this.key = key;
-            this.row = row;
-        }
-
-        @Override
-        public Key key() {
-            return key;
-        }
-
-        @Override
-        public @Nullable StoredRow get() {
-            return row.get(serializer);
-        }
-
-        @Override
-        public void set(@Nullable StoredRow stored) {
-            size += row.set(stored, serializer);
-            row.dirty = true;
-        }
+    private @Nullable StoredRow inOwnLayout(@Nullable StoredRow row) {
+        return row == null ? null : serializer.rowOf(serializer.cellsOf(row), row.acceptedAt());
     }
 }

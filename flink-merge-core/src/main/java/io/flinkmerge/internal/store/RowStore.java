@@ -1,6 +1,7 @@
 package io.flinkmerge.internal.store;
 
 import io.flinkmerge.internal.flink.KeyedBackend;
+import io.flinkmerge.internal.flink.Subtask;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.StoredRow;
 import io.flinkmerge.internal.state.StoredRowSerializer;
@@ -16,16 +17,35 @@ import java.util.List;
 /** The stored rows of a subtask. */
 public interface RowStore {
 
-    /** Opens the state of rows, behind a cache of the given size where one would help. */
+    /** Opens the state of rows, behind a cache where one would help, with what a snapshot held. */
     static RowStore open(
-            KeyedBackend backend,
+            Subtask<?> subtask,
             ValueStateDescriptor<StoredRow> descriptor,
             StoredRowSerializer serializer,
-            long cacheSize) {
+            long cacheSize)
+            throws Exception {
+        KeyedBackend backend = subtask.backend();
         RowStore state = new StateRowStore(backend, descriptor);
-        return backend.keepsObjects() || cacheSize == 0
-                ? state
-                : new CachedRowStore(state, backend, serializer, cacheSize);
+        RowStore rows =
+                backend.keepsObjects() || cacheSize == 0
+                        ? state
+                        : new CachedRowStore(
+                                state,
+                                backend,
+                                subtask.time(),
+                                serializer,
+                                backend.cacheMemory(cacheSize));
+        ClassLoader classLoader = subtask.context().getUserCodeClassLoader();
+        boolean expires = descriptor.getTtlConfig().isEnabled();
+        // A row that was stored without its time can only expire by the backend's clock.
+        RowSnapshot.Reader restore =
+                (key, row) ->
+                        (expires && row != null && row.acceptedAt() == StoredRow.UNTIMED
+                                        ? state
+                                        : rows)
+                                .put(key, row);
+        backend.readRawState(group -> RowSnapshot.read(group, classLoader, restore));
+        return rows;
     }
 
     RowHandle read(Key key) throws IOException;
@@ -33,7 +53,7 @@ public interface RowStore {
     /** Reads many keys at once, because each is about to be asked for. */
     default void readAhead(List<Key> keys) throws IOException {}
 
-    /** Writes a row that is unlikely to be read soon, without reading the one that it replaces. */
+    /** Writes a row without reading the one that it replaces. */
     void put(Key key, @Nullable StoredRow row) throws IOException;
 
     /** Visits every key that has a row. The visitor may read rows, but not write them. */
@@ -44,8 +64,8 @@ public interface RowStore {
         return 0;
     }
 
-    /** Writes to the state backend all that it does not hold yet. */
-    default void flush() throws IOException {}
+    /** Sees to it that the snapshot which is about to be taken holds every row. */
+    default void snapshot() throws IOException {}
 
     /** Says how much of the heap the store may fill from now on. */
     default void resize(long bytes) throws IOException {}

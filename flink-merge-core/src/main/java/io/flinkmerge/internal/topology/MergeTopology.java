@@ -86,6 +86,10 @@ public final class MergeTopology<T> {
         if (uid != null) {
             merge.output().uid(uid);
         }
+        if (spec.usesManagedMemory()
+                && config.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH) {
+            merge.useManagedMemory();
+        }
         DataStream<Event> rows = preload == null ? null : encodePreload(preload);
         if (config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH
                 && UnmatchedRowFilter.suits(spec)) {

@@ -69,13 +69,23 @@ class StreamingDriverTest {
     }
 
     @Test
-    void writesCachedRowsToStateOnlyAtACheckpoint() throws Exception {
+    void writesARowToTheBackendOnceItHasStoppedChanging() throws Exception {
         try (MergeHarness merge = new MergeHarness(counter(), Backend.ROCKSDB)) {
-            merge.send(Row.of(1, 1), Row.of(2, 1), Row.of(1, 1));
-            assertThat(merge.keysIn("rows")).isZero();
+            merge.send(Row.of(1, 1));
+            for (int snapshots = 0; snapshots < 5; snapshots++) {
+                assertThat(merge.keysIn("rows")).isZero();
+                merge.send(Row.of(2, 1));
+                assertThat(merge.checkpoint().getRawKeyedState()).isNotEmpty();
+                merge.advanceClock(1);
+            }
+            assertThat(merge.keysIn("rows")).isEqualTo(1);
 
-            merge.checkpoint();
-            assertThat(merge.keysIn("rows")).isEqualTo(2);
+            merge.restart(3);
+            merge.drain();
+            merge.send(Row.of(1, 1), Row.of(2, 1));
+            assertThat(merge.drain())
+                    .containsExactly(
+                            Row.ofKind(UPDATE_AFTER, 1, 2), Row.ofKind(UPDATE_AFTER, 2, 6));
         }
     }
 

@@ -1,0 +1,111 @@
+package io.flinkmerge.internal.flink;
+
+import org.apache.flink.core.memory.ManagedMemoryUseCase;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.memory.MemoryManager;
+import org.apache.flink.runtime.memory.MemoryReservationException;
+import org.apache.flink.streaming.api.graph.StreamConfig;
+
+import org.jspecify.annotations.Nullable;
+
+import java.nio.ByteBuffer;
+import java.util.IdentityHashMap;
+import java.util.concurrent.CancellationException;
+
+/** The memory of a row cache: a share of the slot's managed memory, off the heap, or else heap. */
+public final class CacheMemory {
+
+    private final boolean onHeap;
+    private final long size;
+    private final IdentityHashMap<ByteBuffer, MemorySegment> segments = new IdentityHashMap<>();
+    private boolean closed;
+
+    private CacheMemory(boolean onHeap, long size) {
+        this.onHeap = onHeap;
+        this.size = size;
+    }
+
+    public static CacheMemory onHeap(long size) {
+        return new CacheMemory(true, size);
+    }
+
+    /** The managed memory that Flink has assigned to an operator. Closing it frees its cache. */
+    static final class Share implements AutoCloseable {
+        private final MemoryManager manager;
+        private final long size;
+        private @Nullable CacheMemory reserved;
+
+        Share(Environment environment, StreamConfig operator) {
+            double fraction =
+                    operator.getManagedMemoryFractionOperatorUseCaseOfSlot(
+                            ManagedMemoryUseCase.OPERATOR,
+                            environment.getJobConfiguration(),
+                            environment.getTaskManagerInfo().getConfiguration(),
+                            environment.getUserCodeClassLoader().asClassLoader());
+            this.manager = environment.getMemoryManager();
+            this.size = fraction > 0 ? manager.computeMemorySize(fraction) : 0;
+        }
+
+        long size() {
+            return size;
+        }
+
+        CacheMemory reserve() throws MemoryReservationException {
+            reserved = new CacheMemory(false, size);
+            manager.reserveMemory(this, size);
+            return reserved;
+        }
+
+        @Override
+        public void close() {
+            if (reserved != null) {
+                reserved.close();
+                manager.releaseAllMemory(this);
+            }
+        }
+    }
+
+    public boolean isOnHeap() {
+        return onHeap;
+    }
+
+    /** How many bytes the caller may hold at once. */
+    public long size() {
+        return size;
+    }
+
+    /** A buffer with arbitrary contents. */
+    public ByteBuffer allocate(int bytes) {
+        if (onHeap) {
+            return ByteBuffer.allocate(bytes);
+        }
+        MemorySegment segment =
+                MemorySegmentFactory.allocateOffHeapUnsafeMemory(bytes, this, () -> {});
+        ByteBuffer buffer = segment.processAsByteBuffer(whole -> whole);
+        segments.put(buffer, segment);
+        return buffer;
+    }
+
+    public void free(ByteBuffer buffer) {
+        MemorySegment segment = segments.remove(buffer);
+        if (segment != null) {
+            segment.free();
+        }
+    }
+
+    /** Lets another thread read the buffers, which the end of the task would free under it. */
+    public synchronized void whileOpen(Runnable reading) {
+        if (closed) {
+            throw new CancellationException("The task has ended.");
+        }
+        reading.run();
+    }
+
+    private synchronized void close() {
+        closed = true;
+        segments.values().forEach(MemorySegment::free);
+        segments.clear();
+    }
+}
