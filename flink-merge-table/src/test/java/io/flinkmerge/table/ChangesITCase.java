@@ -1,11 +1,13 @@
 package io.flinkmerge.table;
 
+import io.flinkmerge.internal.types.PlanningWarnings;
 import io.flinkmerge.table.testing.SqlSession;
 import io.flinkmerge.table.testing.TestTable;
 
 import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.apache.flink.testutils.logging.LoggerAuditingExtension;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.CollectionUtil;
@@ -14,7 +16,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.event.Level;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,6 +38,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 class ChangesITCase {
 
     @RegisterExtension static final MiniClusterExtension CLUSTER = SqlSession.cluster();
+
+    @RegisterExtension
+    final LoggerAuditingExtension warnings =
+            new LoggerAuditingExtension(PlanningWarnings.class, Level.WARN);
 
     private static final String KEY = ", PRIMARY KEY (k) NOT ENFORCED";
     private static final String FORCE = "'merge.default-strategy' = 'FORCE_OVERWRITE'";
@@ -171,6 +179,28 @@ class ChangesITCase {
         job.await();
 
         assertThat(target.changelog()).containsExactly(Row.of(1, 5), Row.ofKind(DELETE, 1, 5));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "(k, a) SELECT k, MAX(k) FROM s GROUP BY k | 'merge.nulls' = 'keep' | 1",
+                "(k, a) SELECT k, MAX(k) FROM s GROUP BY k | 'merge.on-delete' = 'delete-row' | 0",
+                "SELECT k, MAX(k), MIN(k) FROM s GROUP BY k | 'merge.nulls' = 'keep' | 0",
+                "(k, a) SELECT k, k FROM s | 'merge.nulls' = 'keep' | 0"
+            })
+    void warnsOfAnUpdatingQueryWhoseDeletesRemoveOtherColumns(
+            String insert, String option, int count) {
+        SqlSession sql = new SqlSession();
+        sql.table("s", "k INT", TestTable.of());
+        sql.mergeTable("t", "k INT, a INT, b INT" + KEY, option);
+        sql.tables().explainSql("INSERT INTO t " + insert);
+
+        assertThat(warnings.getMessages())
+                .hasSize(count)
+                .allMatch(message -> message.contains("removes the whole row, with 'b'"));
     }
 
     private static TestTable shiftingKeys(SqlSession sql) {

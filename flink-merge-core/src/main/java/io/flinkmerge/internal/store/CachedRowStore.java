@@ -7,9 +7,12 @@ import io.flinkmerge.internal.row.StoredRow;
 import io.flinkmerge.internal.state.StoredRowSerializer;
 
 import org.apache.flink.api.common.operators.ProcessingTimeService;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.util.Comparator;
@@ -24,6 +27,8 @@ import java.util.OptionalLong;
  * evicted, or when it has stopped changing, so that checkpoints do not hold it for ever.
  */
 final class CachedRowStore implements RowStore {
+
+    private static final Logger LOG = LoggerFactory.getLogger(RowStore.class);
 
     /** How many snapshots hold a row that no longer changes. */
     private static final int SNAPSHOTS_PER_ROW = 5;
@@ -53,6 +58,10 @@ final class CachedRowStore implements RowStore {
         this.serializer = serializer;
         this.memory = memory;
         this.cache = new RowCache(memory, serializer, this::write);
+        LOG.info(
+                "Rows are cached in {} of {}.",
+                new MemorySize(memory.size()).toHumanReadableString(),
+                memory.isOnHeap() ? "heap" : "managed memory");
     }
 
     @Override

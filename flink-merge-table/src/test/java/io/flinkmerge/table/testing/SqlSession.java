@@ -54,7 +54,7 @@ public final class SqlSession {
                 List.of("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")) {
             config.setString(option, "127.0.0.1");
         }
-        config.setString("taskmanager.memory.managed.size", "512m");
+        config.setString("taskmanager.memory.managed.size", "1g");
         return new MiniClusterExtension(
                 new MiniClusterResourceConfiguration.Builder()
                         .setConfiguration(config)

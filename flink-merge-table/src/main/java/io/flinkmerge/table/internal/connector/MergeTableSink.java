@@ -33,7 +33,9 @@ public final class MergeTableSink implements ColumnListSink, SupportsPartitionin
     private final UpsertMaterialize materialize;
     private @Nullable List<String> columnList;
     private InputKind input;
-    private boolean isUpdatingQuery;
+
+    /** Null until the planner has said what the query sends. */
+    private @Nullable ChangelogMode query;
 
     public MergeTableSink(MergeTable table, Target target, UpsertMaterialize materialize) {
         this.materialize = materialize;
@@ -66,13 +68,16 @@ public final class MergeTableSink implements ColumnListSink, SupportsPartitionin
      */
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
-        isUpdatingQuery = !requested.containsOnly(RowKind.INSERT);
-        if (!isUpdatingQuery) {
-            input = InputKind.EVENTS;
-            return requested;
+        // Only the first call describes the query. Later ones probe what the sink could take.
+        if (query == null) {
+            query = requested;
+            if (isUpdating(query)) {
+                acceptUpdatingInput(getsColumnListEarly() ? insertedColumns() : List.of());
+            } else {
+                input = InputKind.EVENTS;
+            }
         }
-        acceptUpdatingInput(getsColumnListEarly() ? insertedColumns() : List.of());
-        return ChangelogMode.all();
+        return isUpdating(requested) ? ChangelogMode.all() : requested;
     }
 
     @Override
@@ -83,7 +88,7 @@ public final class MergeTableSink implements ColumnListSink, SupportsPartitionin
         if (columnList != null) {
             target.rules().checkColumnList(insertedColumns());
         }
-        if (isUpdatingQuery && !getsColumnListEarly()) {
+        if (query != null && isUpdating(query) && !getsColumnListEarly()) {
             acceptUpdatingInput(insertedColumns());
         }
         if (input.isUpdating()) {
@@ -104,7 +109,7 @@ public final class MergeTableSink implements ColumnListSink, SupportsPartitionin
     public DynamicTableSink copy() {
         MergeTableSink copy = new MergeTableSink(table, target, materialize);
         copy.input = input;
-        copy.isUpdatingQuery = isUpdatingQuery;
+        copy.query = query;
         copy.columnList = columnList;
         return copy;
     }
@@ -112,6 +117,10 @@ public final class MergeTableSink implements ColumnListSink, SupportsPartitionin
     @Override
     public String asSummaryString() {
         return "Merge";
+    }
+
+    private static boolean isUpdating(ChangelogMode mode) {
+        return !mode.containsOnly(RowKind.INSERT);
     }
 
     private void acceptUpdatingInput(List<Column> supplied) {
