@@ -25,7 +25,10 @@ import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Runs the seeds from {@code -Dfailure.first} on, as many as {@code -Dfailure.runs} says. */
+/**
+ * Runs the seeds from {@code -Dfailure.first} on, as many as {@code -Dfailure.runs} says. With
+ * {@code -Dfailure.lookups=true} it takes only those that draw lookups.
+ */
 class FailureITCase {
 
     private static final int QUICK_RUNS = 20;
@@ -41,17 +44,18 @@ class FailureITCase {
                 .set(
                         MetricOptions.REPORTER_INCLUDES,
                         List.of(
-                                "*:eventsWaiting,eventsApplied,preloading,rowsPreloaded,numRestarts"));
+                                "*:eventsWaiting,eventsApplied,preloading,rowsPreloaded,keysForgotten,numRestarts"));
         return config;
     }
 
     static Stream<Scenario> scenarios() {
-        return scenarios(
-                Long.getLong("failure.first", 0), Long.getLong("failure.runs", QUICK_RUNS));
+        return scenariosFrom(Long.getLong("failure.first", 0))
+                .filter(scenario -> scenario.looksUp() || !Boolean.getBoolean("failure.lookups"))
+                .limit(Long.getLong("failure.runs", QUICK_RUNS));
     }
 
-    private static Stream<Scenario> scenarios(long first, long count) {
-        return LongStream.range(first, first + count).mapToObj(Scenario::of);
+    private static Stream<Scenario> scenariosFrom(long first) {
+        return LongStream.range(first, Long.MAX_VALUE).mapToObj(Scenario::of);
     }
 
     @ParameterizedTest
@@ -68,7 +72,7 @@ class FailureITCase {
 
     @Test
     void theQuickRunsMeetEveryFaultAndSetting() {
-        List<Scenario> quick = scenarios(0, QUICK_RUNS).toList();
+        List<Scenario> quick = scenariosFrom(0).limit(QUICK_RUNS).toList();
 
         assertThat(quick).flatMap(Scenario::faults).contains(Fault.values());
         assertThat(quick).map(Scenario::statement).contains(Scenario.Statement.values());
@@ -80,6 +84,7 @@ class FailureITCase {
                         Scenario::objectReuse,
                         Scenario::byWatermark,
                         Scenario::preloads,
+                        Scenario::looksUp,
                         Scenario::holdsOutput,
                         Scenario::drains)
                 .forEach(setting -> assertThat(quick).map(setting).contains(true, false));

@@ -14,6 +14,8 @@ enum Fault {
     WHILE_EVENTS_WAIT,
     /** A source breaks while the flush interval holds changes back. */
     WHILE_OUTPUT_IS_HELD,
+    /** A source breaks, and replays only after the restored rows' time to live has passed. */
+    BEFORE_A_LATE_REPLAY,
     /** The job is stopped with a savepoint, undrained, and restored at another parallelism. */
     STOP_AND_RESCALE,
     /** The job is cancelled beyond a checkpoint, and restored from it at another parallelism. */

@@ -29,6 +29,9 @@ record Pipeline(Scenario scenario, List<TestTable> feeds, TestTable target, Path
             WHEN NOT MATCHED AND NOT s.deleted THEN
               INSERT (id, name, total, trail, ts) VALUES (s.id, s.name, s.total, s.trail, s.ts)""";
 
+    private static final String SUMS =
+            "INSERT INTO totals (id, total) SELECT id, SUM(total) FROM feed0 GROUP BY id";
+
     /** Submits the job, restored from the snapshot if there is one. */
     JobID start(int parallelism, @Nullable String snapshot) {
         SqlSession session = session(parallelism);
@@ -44,7 +47,8 @@ record Pipeline(Scenario scenario, List<TestTable> feeds, TestTable target, Path
         }
         session.create(
                 "totals",
-                (isMerge() ? ROW : EVENT) + ", PRIMARY KEY (id) NOT ENFORCED",
+                (scenario.statement().insertsEvents() ? EVENT : ROW)
+                        + ", PRIMARY KEY (id) NOT ENFORCED",
                 "'connector' = 'merge', " + target.options("target."),
                 mergeOptions());
         return execute(session).getJobClient().orElseThrow().getJobID();
@@ -60,6 +64,8 @@ record Pipeline(Scenario scenario, List<TestTable> feeds, TestTable target, Path
                             "INSERT INTO totals (id, total, trail, ts, deleted)"
                                     + " SELECT id, total, trail, ts, deleted FROM feed1");
             case MERGE -> MergeInto.execute(session.tables(), MERGE);
+            case GROUP_BY -> session.start(SUMS);
+            case PARTIAL_SUMS -> session.start(SUMS + ", MOD(ts, 3)");
         };
     }
 
@@ -81,16 +87,20 @@ record Pipeline(Scenario scenario, List<TestTable> feeds, TestTable target, Path
                 "restart-strategy.fixed-delay.delay", "0 ms");
     }
 
-    private boolean isMerge() {
-        return scenario.statement() == Scenario.Statement.MERGE;
-    }
-
     private String[] mergeOptions() {
         List<String> options = new ArrayList<>();
         options.add("'merge.cache-size' = '" + scenario.cacheSize() + "'");
         options.add("'merge.preload' = '" + (scenario.preloads() ? "always" : "never") + "'");
         options.add("'merge.flush-interval' = '" + (scenario.holdsOutput() ? "1 d" : "0 s") + "'");
-        if (!isMerge()) {
+        if (scenario.looksUp()) {
+            options.add("'merge.on-miss' = 'lookup', 'merge.state-ttl' = '1 ms'");
+            options.add("'merge.lookup.settling-time' = '0 s', 'merge.lookup.concurrency' = '2'");
+        }
+        if (scenario.statement().isUpdating()) {
+            boolean adds = scenario.statement() == Scenario.Statement.PARTIAL_SUMS;
+            options.add("'merge.on-delete' = 'delete-row'");
+            options.add("'merge.columns.total' = '" + (adds ? "INCREMENT" : "OVERWRITE") + "'");
+        } else if (scenario.statement().insertsEvents()) {
             options.add("'merge.delete-column' = 'deleted'");
             options.add("'merge.columns.total' = 'INCREMENT', 'merge.columns.trail' = 'APPEND'");
             options.add(

@@ -8,6 +8,7 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.testutils.InMemoryReporter;
 import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
 
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,7 @@ final class Run implements AutoCloseable {
                 case DURING_WRITE -> failDuringWrite();
                 case WHILE_EVENTS_WAIT -> failWhileEventsWait();
                 case WHILE_OUTPUT_IS_HELD -> failWhileOutputIsHeld();
+                case BEFORE_A_LATE_REPLAY -> failBeforeALateReplay();
                 case STOP_AND_RESCALE -> stopAndRescale();
                 case CANCEL_AND_RESCALE -> cancelAndRescale();
             }
@@ -73,6 +75,11 @@ final class Run implements AutoCloseable {
 
         assertThat(target.table().rowsByKey(0))
                 .containsExactlyInAnyOrderElementsOf(workload.expectedRows());
+        assertThat(target.table().changelog())
+                .filteredOn(row -> row.getKind() == RowKind.DELETE)
+                .filteredOn(row -> !workload.deletes(row.<Long>getFieldAs(0)))
+                .as("deletes that should not have been sent")
+                .isEmpty();
     }
 
     @Override
@@ -108,7 +115,9 @@ final class Run implements AutoCloseable {
 
     private void failBeforeFirstCheckpoint() throws Exception {
         feed();
-        job.await(() -> job.metric("rowsPreloaded") >= workload.storedRows().size());
+        if (scenario.preloads()) {
+            job.await(() -> job.metric("rowsPreloaded") >= workload.storedRows().size());
+        }
         job.await(() -> job.metric("events(Waiting|Applied)") > 0);
         breakAFeed();
     }
@@ -128,7 +137,7 @@ final class Run implements AutoCloseable {
         feed();
         job.await(
                 () -> {
-                    if (scenario.holdsOutput() && !write.isSprung()) {
+                    if (writesAtCheckpoints() && !write.isSprung()) {
                         job.triggerCheckpoint().exceptionally(failure -> null).get();
                     }
                     return write.isSprung();
@@ -153,6 +162,24 @@ final class Run implements AutoCloseable {
         breakAFeed();
     }
 
+    /** The target is ahead of the restored rows, and they expire before their events come again. */
+    private void failBeforeALateReplay() throws Exception {
+        settle();
+        feedUntilApplied();
+        awaitFeedsRead();
+        List<Trap> replays = feeds.stream().map(feed -> feed.trap(Step.READ, 1)).toList();
+        breakAFeed();
+        forgetRows();
+        replays.forEach(Trap::release);
+    }
+
+    /** A restored row is written again after one checkpoint, and can go after the next. */
+    private void forgetRows() throws Exception {
+        for (int i = 0; i < 3 || job.metric("keysForgotten") == 0; i++) {
+            job.checkpoint();
+        }
+    }
+
     private void stopAndRescale() throws Exception {
         finishPreload();
         feed();
@@ -174,6 +201,10 @@ final class Run implements AutoCloseable {
 
     private void end() throws Exception {
         finishPreload();
+        if (scenario.looksUp()) {
+            feedUntilApplied();
+            forgetRows();
+        }
         feed();
         assertNoOtherRestart();
         if (scenario.drains()) {
@@ -188,7 +219,11 @@ final class Run implements AutoCloseable {
     /** Gets past the preload, and then takes a checkpoint with events under way. */
     private String settle() throws Exception {
         finishPreload();
-        if (scenario.holdsOutput()) {
+        if (scenario.looksUp()) {
+            feedUntilApplied();
+            job.checkpoint();
+        }
+        if (writesAtCheckpoints()) {
             feed();
             return job.checkpoint();
         }
@@ -203,6 +238,10 @@ final class Run implements AutoCloseable {
         job.await(() -> feeds.get(0).count(Step.SNAPSHOT) > snapshots || checkpoint.isDone());
         write.release();
         return checkpoint.get();
+    }
+
+    private boolean writesAtCheckpoints() {
+        return scenario.holdsOutput() || scenario.looksUp();
     }
 
     /** Neither can the scan's task finish, nor output begin, without a checkpoint. */

@@ -6,7 +6,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 
-/** A job's settings and the faults that it meets, all drawn from a seed. */
+/**
+ * A job's settings and the faults that it meets, all drawn from a seed.
+ *
+ * @param looksUp whether it reads missing keys from the target, and forgets rows as soon as it may
+ */
 record Scenario(
         long seed,
         Statement statement,
@@ -16,6 +20,7 @@ record Scenario(
         boolean objectReuse,
         boolean byWatermark,
         boolean preloads,
+        boolean looksUp,
         boolean holdsOutput,
         String cacheSize,
         int parallelism,
@@ -26,7 +31,19 @@ record Scenario(
     enum Statement {
         INSERT,
         STATEMENT_SET,
-        MERGE
+        MERGE,
+        /** An updating query with one row for each key, which overwrites. */
+        GROUP_BY,
+        /** An updating query with several rows for each key, which are added up. */
+        PARTIAL_SUMS;
+
+        boolean insertsEvents() {
+            return this == INSERT || this == STATEMENT_SET;
+        }
+
+        boolean isUpdating() {
+            return this == GROUP_BY || this == PARTIAL_SUMS;
+        }
     }
 
     static final int MAX_PARALLELISM = 3;
@@ -40,8 +57,12 @@ record Scenario(
         // Random alone starts alike for neighbouring seeds.
         Random random = new Random(new SplittableRandom(seed).nextLong());
         Statement statement = anyOf(List.of(Statement.values()), random);
-        boolean byWatermark = statement != Statement.MERGE && random.nextInt(3) > 0;
-        boolean preloads = statement == Statement.MERGE || random.nextBoolean();
+        boolean byWatermark = statement.insertsEvents() && random.nextInt(3) > 0;
+        boolean looksUp = random.nextBoolean();
+        boolean preloads =
+                looksUp
+                        ? random.nextInt(4) == 0
+                        : statement == Statement.MERGE || random.nextBoolean();
         boolean holdsOutput = random.nextBoolean();
         String cacheSize = anyOf(CACHE_SIZES, random);
 
@@ -52,7 +73,8 @@ record Scenario(
                             case DURING_PRELOAD, BEFORE_FIRST_CHECKPOINT -> true;
                             case WHILE_EVENTS_WAIT -> !byWatermark;
                             case WHILE_OUTPUT_IS_HELD ->
-                                    !holdsOutput || !cacheSize.equals(AMPLE_CACHE);
+                                    !holdsOutput || looksUp || !cacheSize.equals(AMPLE_CACHE);
+                            case BEFORE_A_LATE_REPLAY -> !looksUp;
                             default -> false;
                         });
         Collections.shuffle(faults, random);
@@ -73,6 +95,7 @@ record Scenario(
                 random.nextBoolean(),
                 byWatermark,
                 preloads,
+                looksUp,
                 holdsOutput,
                 cacheSize,
                 1 + random.nextInt(MAX_PARALLELISM),

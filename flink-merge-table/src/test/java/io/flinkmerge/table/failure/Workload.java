@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -57,7 +58,7 @@ final class Workload {
 
     /** The rows that the target holds beforehand. */
     List<Row> storedRows() {
-        return LongStream.range(0, scenario.preloads() ? STORED_KEYS : 0)
+        return LongStream.range(0, scenario.preloads() || scenario.looksUp() ? STORED_KEYS : 0)
                 .mapToObj(id -> Row.of(id, "stored", 1_000_000L, new Long[] {-id}, 0L))
                 .toList();
     }
@@ -78,21 +79,36 @@ final class Workload {
     Collection<Row> expectedRows() {
         Map<Object, Row> rows = new HashMap<>();
         storedRows().forEach(row -> rows.put(row.getField(0), row));
+        if (scenario.statement() == Scenario.Statement.GROUP_BY) {
+            // The query's sum replaces the stored one.
+            sent.stream()
+                    .map(event -> rows.get(event.id()))
+                    .filter(Objects::nonNull)
+                    .forEach(row -> row.setField(2, 0L));
+        }
         sent.stream()
                 .sorted(Comparator.comparingLong(Event::time))
                 .forEach(event -> rows.compute(event.id(), (id, row) -> fold(row, event)));
         return rows.values();
     }
 
+    /** Whether some event has asked for the key's row to be deleted. */
+    boolean deletes(long id) {
+        return sent.stream().anyMatch(event -> event.id() == id && event.deletes());
+    }
+
     private @Nullable Row fold(@Nullable Row stored, Event event) {
         if (event.deletes()) {
             return null;
         }
-        Row row = stored != null ? stored : Row.of(event.id(), null, 0L, null, 0L);
+        Row row = stored != null ? stored : Row.of(event.id(), null, 0L, null, null);
+        row.setField(2, row.<Long>getFieldAs(2) + event.amount());
+        if (scenario.statement().isUpdating()) {
+            return row;
+        }
         if (event.name() != null) {
             row.setField(1, event.name());
         }
-        row.setField(2, row.<Long>getFieldAs(2) + event.amount());
         if (event.mark() != null) {
             Stream<Long> trail = Stream.ofNullable(row.<Long[]>getFieldAs(3)).flatMap(Stream::of);
             row.setField(3, Stream.concat(trail, Stream.of(event.mark())).toArray(Long[]::new));
@@ -102,20 +118,24 @@ final class Workload {
     }
 
     /**
-     * A few keys are hot. The others come and go, so that no later event mends a wrong row. Feeds
-     * have no order between them but the watermark's, so without it they delete nothing.
+     * A few keys are hot. The others come and go, so that no later event mends a wrong row, though
+     * some return after they have expired. Feeds have no order between them but the watermark's, so
+     * without it they delete nothing.
      */
     private Event eventAt(long time) {
         boolean twoFeeds = scenario.statement() == Scenario.Statement.STATEMENT_SET;
         boolean hot = random.nextInt(4) == 0;
         int feed = twoFeeds ? (int) time % 2 : 0;
+        boolean returns = scenario.looksUp() && random.nextInt(3) == 0;
+        long passing = returns ? random.nextLong(1 + time / 4) : time / 4 + random.nextInt(8);
+        boolean mayDelete = twoFeeds ? scenario.byWatermark() : !scenario.statement().isUpdating();
         return new Event(
                 feed,
-                hot ? random.nextInt(HOT_KEYS) : HOT_KEYS + time / 4 + random.nextInt(8),
+                hot ? random.nextInt(HOT_KEYS) : HOT_KEYS + passing,
                 feed == 0 && random.nextBoolean() ? "name" + time : null,
                 time,
                 twoFeeds && feed == 0 ? null : time,
                 time,
-                !hot && (!twoFeeds || scenario.byWatermark()) && random.nextInt(5) == 0);
+                !hot && mayDelete && random.nextInt(5) == 0);
     }
 }

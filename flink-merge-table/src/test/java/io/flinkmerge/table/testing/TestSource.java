@@ -12,21 +12,30 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.RuntimeConverter;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsSourceWatermark;
+import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.conversion.DataStructureConverter;
+import org.apache.flink.table.functions.LookupFunction;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Scans a {@link TestTable} in one subtask, resuming where a checkpoint left it. */
+/**
+ * Scans a {@link TestTable} in one subtask, resuming where a checkpoint left it, or looks it up.
+ */
 record TestSource(Map<String, String> options, DataType type, int[] key)
-        implements ScanTableSource, SupportsSourceWatermark {
+        implements ScanTableSource, LookupTableSource, SupportsSourceWatermark {
 
     @Override
     public ChangelogMode getChangelogMode() {
@@ -52,6 +61,14 @@ record TestSource(Map<String, String> options, DataType type, int[] key)
     }
 
     @Override
+    public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        int[] fields = Stream.of(context.getKeys()).mapToInt(path -> path[0]).toArray();
+        return LookupFunctionProvider.of(
+                new Lookup(
+                        options.get("name"), fields, context.createDataStructureConverter(type)));
+    }
+
+    @Override
     public void applySourceWatermark() {}
 
     @Override
@@ -66,6 +83,35 @@ record TestSource(Map<String, String> options, DataType type, int[] key)
 
     private TestTable table() {
         return TestTable.named(options.get("name"));
+    }
+
+    /** For keys of numbers, whose internal values are the external ones. */
+    public static final class Lookup extends LookupFunction {
+
+        private static final long serialVersionUID = 1L;
+
+        private final String name;
+        private final int[] fields;
+        private final DataStructureConverter converter;
+
+        Lookup(String name, int[] fields, DataStructureConverter converter) {
+            this.name = name;
+            this.fields = fields;
+            this.converter = converter;
+        }
+
+        @Override
+        public Collection<RowData> lookup(RowData key) {
+            converter.open(RuntimeConverter.Context.create(getClass().getClassLoader()));
+            Row wanted =
+                    Row.of(
+                            IntStream.range(0, fields.length)
+                                    .mapToObj(((GenericRowData) key)::getField)
+                                    .toArray());
+            return TestTable.named(name).rowWithKey(wanted, fields).stream()
+                    .map(row -> (RowData) converter.toInternal(row))
+                    .toList();
+        }
     }
 
     private static final class Replay implements SourceFunction<RowData>, CheckpointedFunction {

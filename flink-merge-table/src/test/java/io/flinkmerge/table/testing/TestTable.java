@@ -8,9 +8,11 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * The contents of a table of the {@code test} connector, which lives in this JVM. It is a log of
@@ -99,6 +101,24 @@ public final class TestTable {
         synchronized (log) {
             return new ArrayList<>(log.subList(offset, log.size()));
         }
+    }
+
+    Optional<Row> rowWithKey(Row key, int... fields) {
+        List<Row> changes = changelog();
+        Collections.reverse(changes);
+        return changes.stream()
+                .filter(
+                        row ->
+                                IntStream.range(0, fields.length)
+                                        .allMatch(
+                                                i ->
+                                                        key.getField(i)
+                                                                .equals(row.getField(fields[i]))))
+                .findFirst()
+                .filter(
+                        row ->
+                                row.getKind() == RowKind.INSERT
+                                        || row.getKind() == RowKind.UPDATE_AFTER);
     }
 
     /** What is left of the changelog when it is applied by the given key fields. */

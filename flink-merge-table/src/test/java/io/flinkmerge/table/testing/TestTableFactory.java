@@ -10,7 +10,8 @@ import java.util.Set;
 
 /**
  * The {@code test} connector, over a {@link TestTable}. With a primary key it takes upserts, and
- * its scan yields the current rows; without one it appends, and its scan replays the log.
+ * its scan and its lookups yield the current rows; without one it appends, and its scan replays the
+ * log.
  *
  * <ul>
  *   <li>{@code name}: the table.
