@@ -47,6 +47,9 @@
     <paimon.version>2.1.0</paimon.version>
     <postgresql.version>42.7.13</postgresql.version>
 
+    <!-- The tests to run, as an expression of JUnit tags. CI also runs the slow ones. -->
+    <test.tags>!slow</test.tags>
+
     <!-- Tests start many short jobs, which finish before the optimising compiler would pay off. -->
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
   </properties>
@@ -183,6 +186,7 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>${test.jvm.args}</argLine>
+          <groups>${test.tags}</groups>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
@@ -192,6 +196,7 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>${test.jvm.args}</argLine>
+          <groups>${test.tags}</groups>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>

@@ -99,7 +99,7 @@
               <goal>integration-test</goal>
             </goals>
             <configuration>
-              <groups>small-heap</groups>
+              <groups>small-heap &amp; (${test.tags})</groups>
               <argLine>${test.jvm.args} -Xmx256m</argLine>
             </configuration>
           </execution>

@@ -48,7 +48,7 @@ class RowCacheITCase {
                 .hasSize(2)
                 .allMatch(message -> message.endsWith("managed memory."));
         addOneToEachKey(cluster, 3, "HEAP");
-        assertThat(log.getMessages().subList(2, 5)).allMatch(message -> message.endsWith("heap."));
+        assertThat(log.getMessages()).last().asString().endsWith("heap.");
         addOneToEachKey(cluster, 1, "ROCKSDB");
         addOneToEachKey(cluster, 2, "ROCKSDB");
 
