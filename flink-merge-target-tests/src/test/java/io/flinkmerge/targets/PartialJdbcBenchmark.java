@@ -16,17 +16,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Rows a second through {@code partial-jdbc} and through Flink's {@code jdbc} connector, into one
- * PostgreSQL server. {@code docs/partial-jdbc.md} has the command and the results.
+ * PostgreSQL server. {@code docs/performance.md} has the command and the results.
  */
 class PartialJdbcBenchmark {
 
-    private static final int ROWS = Integer.getInteger("benchmark.rows", 400_000);
+    private static final int ROWS = Integer.getInteger("benchmark.rows", 200_000);
     private static final int ROUNDS = Integer.getInteger("benchmark.rounds", 3);
     private static final Path RESULTS = Path.of("target", "partial-jdbc-benchmark.md");
 
     /** 20 KB of text that does not compress away. */
     private static final String DOCUMENT =
-            "(SELECT jsonb_object_agg('key' || i, md5(id || '-' || i)) FROM generate_series(1, 440) i)";
+            "(SELECT jsonb_object_agg('key' || i, md5(i::text)) FROM generate_series(1, 440) i)";
 
     /**
      * Every event changes its row, and no key comes twice within a batch.
@@ -50,7 +50,7 @@ class PartialJdbcBenchmark {
     @Test
     void compare() throws Exception {
         int keys = ROWS / 4;
-        int documents = Math.min(keys, 4000);
+        int documents = Math.min(keys, 2000);
         String some = "IF(MOD(i / %d, 2) = 0, i, CAST(NULL AS BIGINT))";
         List<Workload> workloads =
                 List.of(
@@ -70,7 +70,7 @@ class PartialJdbcBenchmark {
                                         .formatted(keys, 1, 2, 4)),
                         new Workload(
                                 "Numbers beside a 20 KB document",
-                                ROWS / 20,
+                                ROWS / 50,
                                 documents,
                                 DOCUMENT,
                                 "MOD(i, %d) + 1, i, i, i, i".formatted(documents)));

@@ -22,7 +22,6 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 
 /**
  * Writes a batch in one transaction. It locks the rows that exist, in the order of their keys, and
@@ -180,19 +179,18 @@ public final class TableWriter implements PartialWriter {
     }
 
     /**
-     * A job that was restored from another connector's state keeps each spelling of a key apart.
+     * Whether the merge can have kept two spellings of one key apart: under a collation that it
+     * cannot mirror, or in state from another connector. Otherwise a trigger has skipped a row.
      */
     private static boolean mayShareARow(MatchedTable table, List<Change> sorted) {
+        for (int i = 1; i < sorted.size(); i++) {
+            if (compare(table.key(), sorted.get(i - 1).updated(), sorted.get(i).updated()) == 0) {
+                return true;
+            }
+        }
         return !table.keyWarnings().isEmpty()
-                || table.key().stream().anyMatch(f -> !f.type().collation().equals(Collation.EXACT))
-                || IntStream.range(1, sorted.size())
-                        .anyMatch(
-                                i ->
-                                        compare(
-                                                        table.key(),
-                                                        sorted.get(i - 1).updated(),
-                                                        sorted.get(i).updated())
-                                                == 0);
+                || table.key().stream()
+                        .anyMatch(f -> !f.type().collation().equals(Collation.EXACT));
     }
 
     private static @Nullable String objection(MatchedTable table, RowData row, int column) {

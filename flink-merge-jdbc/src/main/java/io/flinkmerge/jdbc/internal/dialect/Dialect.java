@@ -10,8 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-import static java.util.stream.Collectors.joining;
-
 /** One family of databases. In every statement on many rows, the table is named {@code t}. */
 public interface Dialect {
 
@@ -86,8 +84,7 @@ public interface Dialect {
     /** Inserts the rows. A field that a row does not set gets its default. */
     default Sql insert(String table, List<Field> key, List<Field> fields, List<Values> rows) {
         List<Field> named = Stream.concat(key.stream(), fields.stream()).toList();
-        String names = named.stream().map(Field::sql).collect(joining(", "));
-        Sql sql = new Sql("INSERT INTO " + table + " (" + names + ") VALUES ");
+        Sql sql = new Sql("INSERT INTO " + table + " (" + Field.names(named) + ") VALUES ");
         for (int i = 0; i < rows.size(); i++) {
             Values row = rows.get(i);
             for (int column = 0; column < named.size(); column++) {

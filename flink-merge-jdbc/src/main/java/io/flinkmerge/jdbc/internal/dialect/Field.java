@@ -5,6 +5,9 @@ import io.flinkmerge.jdbc.internal.type.Mapping;
 
 import org.apache.flink.table.types.logical.RowType;
 
+import java.util.List;
+import java.util.stream.Collectors;
+
 /**
  * A column that Flink declares, with the database's column behind it.
  *
@@ -20,5 +23,10 @@ public record Field(
 
     public DatabaseType type() {
         return column.type();
+    }
+
+    /** The database's names for the fields, between commas. */
+    static String names(List<Field> fields) {
+        return fields.stream().map(Field::sql).collect(Collectors.joining(", "));
     }
 }

@@ -116,7 +116,8 @@ final class MySqlDialect implements Dialect {
 
     @Override
     public Sql lock(String table, List<Field> key, List<Values> rows) {
-        return find(table, key, rows, List.of()).add(" ORDER BY " + names(key) + " FOR UPDATE");
+        return find(table, key, rows, List.of())
+                .add(" ORDER BY " + Field.names(key) + " FOR UPDATE");
     }
 
     @Override
@@ -169,16 +170,12 @@ final class MySqlDialect implements Dialect {
     }
 
     private static Sql addWhere(Sql sql, List<Field> by, List<Values> rows) {
-        sql.add(" WHERE (" + names(by) + ") IN (");
+        sql.add(" WHERE (" + Field.names(by) + ") IN (");
         for (int i = 0; i < rows.size(); i++) {
             for (int column = 0; column < by.size(); column++) {
                 sql.add(column > 0 ? ",?" : i > 0 ? "),(?" : "(?", rows.get(i).of(by.get(column)));
             }
         }
         return sql.add("))");
-    }
-
-    private static String names(List<Field> fields) {
-        return fields.stream().map(Field::sql).collect(joining(", "));
     }
 }

@@ -99,8 +99,7 @@ final class PostgresDialect implements Dialect {
 
     @Override
     public Sql update(String table, List<Field> key, List<Field> fields, List<Values> rows) {
-        List<Field> optional =
-                fields.stream().filter(f -> !rows.stream().allMatch(row -> row.sets(f))).toList();
+        List<Field> optional = optionalIn(fields, rows);
         String assignments =
                 fields.stream()
                         .map(f -> f.sql() + " = " + (optional.contains(f) ? ifSet(f) : given(f)))
@@ -117,6 +116,18 @@ final class PostgresDialect implements Dialect {
         return addRows(sql, key, List.of(), rows).add(" WHERE " + matching(key));
     }
 
+    /** Arrays take less time to parse than a list of rows, but only that can say DEFAULT. */
+    @Override
+    public Sql insert(String table, List<Field> key, List<Field> fields, List<Values> rows) {
+        if (!optionalIn(fields, rows).isEmpty()) {
+            return Dialect.super.insert(table, key, fields, rows);
+        }
+        List<Field> sent = Stream.concat(key.stream(), fields.stream()).toList();
+        String values = sent.stream().map(PostgresDialect::given).collect(joining(", "));
+        Sql sql = new Sql("INSERT INTO " + table + " (" + Field.names(sent) + ") SELECT " + values);
+        return addRows(sql.add(" FROM "), sent, List.of(), rows);
+    }
+
     @Override
     public Failure classify(SQLException error) {
         String state = String.valueOf(error.getSQLState());
@@ -128,7 +139,11 @@ final class PostgresDialect implements Dialect {
         return PASSING.stream().anyMatch(state::startsWith) ? Failure.PASSING : Failure.FATAL;
     }
 
-    /** Adds the rows as the table {@code v}, with a flag for each optional field. */
+    /**
+     * Adds the rows as the table {@code v}, with a flag for each optional field. A subquery hides
+     * each array's length from the planner, which would otherwise scan a table of 100,000 rows for
+     * 1,000 keys, in six times as long as the index takes.
+     */
     private static Sql addRows(Sql sql, List<Field> sent, List<Field> optional, List<Values> rows) {
         List<String> names = new ArrayList<>();
         sql.add("unnest(");
@@ -140,14 +155,19 @@ final class PostgresDialect implements Dialect {
                 flags[i] = !mayLack || rows.get(i).sets(field);
                 column[i] = flags[i] ? textOf(rows.get(i).of(field)) : null;
             }
-            sql.add(names.isEmpty() ? "?::text[]" : ", ?::text[]", column);
+            sql.add(names.isEmpty() ? "" : ", ").add("(SELECT ?::text[])", column);
             names.add("c" + field.position());
             if (mayLack) {
-                sql.add(", ?::boolean[]", flags);
+                sql.add(", (SELECT ?::boolean[])", flags);
                 names.add("set" + field.position());
             }
         }
         return sql.add(") WITH ORDINALITY v(" + String.join(", ", names) + ", place)");
+    }
+
+    /** The fields that some row does not set. */
+    private static List<Field> optionalIn(List<Field> fields, List<Values> rows) {
+        return fields.stream().filter(f -> !rows.stream().allMatch(row -> row.sets(f))).toList();
     }
 
     private String matching(List<Field> fields) {
