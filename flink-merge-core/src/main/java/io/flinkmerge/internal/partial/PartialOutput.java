@@ -102,12 +102,6 @@ public final class PartialOutput implements AutoCloseable {
         }
     }
 
-    /** Takes a change on whose way the row was not deleted. */
-    public void addRow(Key key, byte @Nullable [] before, byte @Nullable [] after)
-            throws IOException {
-        addRow(key, before, after, false);
-    }
-
     /**
      * Takes a change whose hold has ended, or that no event made.
      *

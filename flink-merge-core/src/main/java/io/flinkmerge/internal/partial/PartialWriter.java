@@ -18,8 +18,8 @@ public interface PartialWriter extends AutoCloseable {
      */
     record Refusal(int index, String message) {}
 
-    /** Whether {@link #objection} can have anything to say about the column. */
-    boolean checks(int column) throws IOException;
+    /** The columns about which {@link #objection} can have anything to say. */
+    int[] checkedColumns() throws IOException;
 
     /** Why the target would refuse the row's value in this column, without quoting the value. */
     @Nullable String objection(RowData row, int column) throws IOException;

@@ -11,7 +11,6 @@ import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.CheckedSpec;
-import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.mode.ErrorPolicy;
 import io.flinkmerge.rejects.RejectReason;
 
@@ -62,7 +61,7 @@ final class RefusedWrites {
         this.encoder = EventReader.ofWrittenColumns().open(spec, getClass().getClassLoader());
         this.failsJob = spec.errorPolicy() == ErrorPolicy.FAIL;
         // After a restore the target may hold events that are yet to be replayed.
-        this.reloads = !resumed || isSafeToReplay(spec);
+        this.reloads = !resumed || spec.isSafeToReplay();
     }
 
     void recover(PendingWrite refused, RowData sent, String message) throws IOException {
@@ -164,11 +163,5 @@ final class RefusedWrites {
 
     private byte @Nullable [] initialRow(@Nullable RowData row) {
         return row == null ? null : fold.initialRow(encoder.apply(row));
-    }
-
-    private static boolean isSafeToReplay(CheckedSpec spec) {
-        return spec.clauses().isEmpty()
-                && spec.columns(Role.VALUE).stream()
-                        .allMatch(column -> column.strategy().isSafeToReplay());
     }
 }

@@ -30,14 +30,17 @@ final class ValueCheck {
     private final PartialWriter writer;
     private final List<Column> columns;
     private final CellRowData.Shape shape;
+
+    /** Null until the first event, so that a subtask without any does not connect. */
+    private int @Nullable [] checked;
+
     private @Nullable Problem verdict;
 
     ValueCheck(CheckedSpec spec, Fold fold, PartialWriter writer) {
         this.spec = spec;
         this.fold = fold;
         this.writer = writer;
-        // Clauses decide what becomes of an event's values, so only the write can tell.
-        this.columns = spec.clauses().isEmpty() ? spec.writtenColumns() : List.of();
+        this.columns = spec.writtenColumns();
         this.shape = OutputRows.shape(columns);
     }
 
@@ -58,8 +61,12 @@ final class ValueCheck {
         }
         RowData row = new CellRowData(shape, event.kind(), event.cells());
         try {
-            for (int i = 0; i < columns.size(); i++) {
-                String objection = writer.checks(i) ? writer.objection(row, i) : null;
+            if (checked == null) {
+                // Clauses decide what becomes of an event's values, so only the write can tell.
+                checked = spec.clauses().isEmpty() ? writer.checkedColumns() : new int[0];
+            }
+            for (int i : checked) {
+                String objection = writer.objection(row, i);
                 if (objection != null && matters(columns.get(i), event)) {
                     return problem(event, columns.get(i), objection);
                 }

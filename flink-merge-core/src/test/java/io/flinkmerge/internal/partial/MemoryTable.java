@@ -83,8 +83,8 @@ final class MemoryTable implements PartialTarget, PartialWriter {
     }
 
     @Override
-    public boolean checks(int column) {
-        return false;
+    public int[] checkedColumns() {
+        return new int[0];
     }
 
     @Override

@@ -58,8 +58,11 @@ public final class TableWriter implements PartialWriter {
     }
 
     @Override
-    public boolean checks(int column) throws IOException {
-        return session.table().fields().get(column).mapping().checks();
+    public int[] checkedColumns() throws IOException {
+        return session.table().fields().stream()
+                .filter(field -> field.mapping().checks())
+                .mapToInt(Field::position)
+                .toArray();
     }
 
     @Override
