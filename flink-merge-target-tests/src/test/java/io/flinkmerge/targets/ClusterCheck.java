@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -36,16 +37,20 @@ class ClusterCheck {
     private static final int BATCH = 250;
     private static final int EVENTS_AROUND_THE_KILL = 50_000;
 
+    /** What the name of a table ends with, which is {@code $} below, for each connector. */
+    private static final Map<String, String> CONNECTORS =
+            Map.of("", "jdbc", "_partial", "partial-jdbc");
+
     private static final String TABLES =
             """
-            CREATE TABLE by_strategy (id bigint PRIMARY KEY, hits bigint, amount bigint, tags text);
-            INSERT INTO by_strategy
+            CREATE TABLE by_strategy$ (id bigint PRIMARY KEY, hits bigint, amount bigint, tags text);
+            INSERT INTO by_strategy$
               SELECT id, 0, 100, '{"stored":true}' FROM generate_series(0, %d) id;
-            CREATE TABLE by_clause (id bigint PRIMARY KEY, hits bigint, amount bigint);
-            INSERT INTO by_clause SELECT id, hits, amount FROM by_strategy"""
+            CREATE TABLE by_clause$ (id bigint PRIMARY KEY, hits bigint, amount bigint);
+            INSERT INTO by_clause$ SELECT id, hits, amount FROM by_strategy$;"""
                     .formatted(KEYS - 1);
 
-    private static final String JOB =
+    private static final String START =
             """
             SET 'parallelism.default' = '2';
             SET 'state.backend.type' = 'rocksdb';
@@ -56,8 +61,11 @@ class ClusterCheck {
             SET 'restart-strategy.fixed-delay.attempts' = '20';
 
             CREATE TABLE events (id BIGINT, hits BIGINT, amount BIGINT, tags STRING) WITH (%s);
+            """;
 
-            CREATE TABLE by_strategy (
+    private static final String MERGE_TABLES =
+            """
+            CREATE TABLE by_strategy$ (
               id BIGINT PRIMARY KEY NOT ENFORCED, hits BIGINT, amount BIGINT, tags STRING
             ) WITH (
               'connector' = 'merge',
@@ -67,18 +75,19 @@ class ClusterCheck {
               %s
             );
 
-            CREATE TABLE by_clause (id BIGINT PRIMARY KEY NOT ENFORCED, hits BIGINT, amount BIGINT)
+            CREATE TABLE by_clause$ (id BIGINT PRIMARY KEY NOT ENFORCED, hits BIGINT, amount BIGINT)
             WITH (
               'connector' = 'merge',
               'merge.when' = 'WHEN MATCHED THEN
                  UPDATE SET hits = t.hits + s.hits, amount = t.amount + s.amount',
               %s
             );
+            """;
 
-            EXECUTE STATEMENT SET BEGIN
-              INSERT INTO by_strategy SELECT * FROM events;
-              INSERT INTO by_clause SELECT id, hits, amount FROM events;
-            END;
+    private static final String INSERTS =
+            """
+            INSERT INTO by_strategy$ SELECT * FROM events;
+            INSERT INTO by_clause$ SELECT id, hits, amount FROM events;
             """;
 
     @RegisterExtension final Postgres postgres = new Postgres();
@@ -100,7 +109,7 @@ class ClusterCheck {
                 .add(Path.of(System.getProperty("merge.jar")));
         // Flink's scripts put its own classes last.
         lib.addAll(jarsIn("lib"));
-        postgres.execute(TABLES);
+        postgres.execute(forEachConnector(suffix -> TABLES));
 
         try (StandaloneCluster cluster = new StandaloneCluster(folder, lib);
                 KafkaProducer<String, String> producer = kafka.producer(Map.of())) {
@@ -146,13 +155,15 @@ class ClusterCheck {
                 IntStream.range(0, KEYS)
                         .mapToObj(id -> id + "|" + hits[id] + "|" + (100 + amounts[id]))
                         .toList();
-        for (String table : List.of("by_strategy", "by_clause")) {
-            assertThat(postgres.rows("SELECT id, hits, amount FROM " + table + " ORDER BY id"))
-                    .as(table)
-                    .isEqualTo(expected);
+        for (String suffix : CONNECTORS.keySet()) {
+            for (String table : List.of("by_strategy" + suffix, "by_clause" + suffix)) {
+                assertThat(postgres.rows("SELECT id, hits, amount FROM " + table + " ORDER BY id"))
+                        .as(table)
+                        .isEqualTo(expected);
+            }
+            assertThat(postgres.rows("SELECT DISTINCT tags FROM by_strategy" + suffix))
+                    .containsExactly("{\"stored\":true,\"seen\":true}");
         }
-        assertThat(postgres.rows("SELECT DISTINCT tags FROM by_strategy"))
-                .containsExactly("{\"stored\":true,\"seen\":true}");
     }
 
     private void sendUntil(
@@ -190,19 +201,35 @@ class ClusterCheck {
 
     private String script(List<Path> added, Path folder) {
         return added.stream().map(jar -> "ADD JAR '" + jar + "';\n").collect(joining())
-                + JOB.formatted(
-                        "file://" + folder.resolve("checkpoints"),
-                        kafka.eventOptions("events"),
-                        target("by_strategy"),
-                        target("by_clause"));
+                + START.formatted(
+                        "file://" + folder.resolve("checkpoints"), kafka.eventOptions("events"))
+                + forEachConnector(
+                        suffix ->
+                                MERGE_TABLES.formatted(
+                                        target("by_strategy", suffix), target("by_clause", suffix)))
+                + "EXECUTE STATEMENT SET BEGIN\n"
+                + forEachConnector(suffix -> INSERTS)
+                + "END;\n";
+    }
+
+    private static String forEachConnector(UnaryOperator<String> sql) {
+        return CONNECTORS.keySet().stream()
+                .sorted()
+                .map(suffix -> sql.apply(suffix).replace("$", suffix))
+                .collect(joining());
     }
 
     /** With the connector's own buffering, so that the kill takes unwritten rows with it. */
-    private String target(String table) {
+    private String target(String table, String suffix) {
         return """
-                'target.connector' = 'jdbc', 'target.url' = '%s', 'target.table-name' = '%s',
+                'target.connector' = '%s', 'target.url' = '%s', 'target.table-name' = '%s',
                 'target.username' = '%s', 'target.password' = '%s'"""
-                .formatted(postgres.url(), table, Postgres.USER, Postgres.PASSWORD);
+                .formatted(
+                        CONNECTORS.get(suffix),
+                        postgres.url(),
+                        table + suffix,
+                        Postgres.USER,
+                        Postgres.PASSWORD);
     }
 
     private List<Path> jarsIn(String name) throws IOException {

@@ -14,9 +14,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
@@ -58,7 +61,17 @@ abstract class PartialJdbcBehaviour {
 
     @ParameterizedTest
     @EnumSource(names = {"STREAMING", "BATCH"})
-    void writesOnlyWhatEventsSupplied(RuntimeExecutionMode mode) throws Exception {
+    void writesOnlyWhatEventsSupplied(RuntimeExecutionMode mode, @TempDir Path folder)
+            throws Exception {
+        // A file keeps its order, which VALUES does not.
+        Files.writeString(
+                folder.resolve("events"),
+                """
+                {"id": 1, "credit": 11}
+                {"id": 2, "gone": true}
+                {"id": 2, "email": "back@x.io"}
+                {"id": 3, "email": "cy@x.io", "credit": 30}""");
+
         flink.session(mode)
                 .run(
                         table(
@@ -67,10 +80,10 @@ abstract class PartialJdbcBehaviour {
                                 "'merge.delete-column' = 'gone'",
                                 "'merge.preload' = 'never'"),
                         """
-                        INSERT INTO t (id, email, credit, gone) VALUES
-                          (1, CAST(NULL AS STRING), 11, false),
-                          (2, CAST(NULL AS STRING), 0, true), (2, 'back@x.io', CAST(NULL AS INT), false),
-                          (3, 'cy@x.io', 30, false)""");
+                        CREATE TABLE events (id BIGINT, email STRING, plan STRING, credit BIGINT, gone BOOLEAN)
+                        WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = '%s')"""
+                                .formatted(folder.toUri()),
+                        "INSERT INTO t SELECT * FROM events");
 
         assertThat(accounts())
                 .containsExactly(
