@@ -79,7 +79,8 @@ public final class KeyedBackend {
 
     /** Whether state lives on the heap as objects, where a cache would gain nothing. */
     public boolean keepsObjects() {
-        return !backend.isSafeToReuseKVState();
+        // RocksDB gives the same answer if only its timers are on the heap.
+        return !backend.isSafeToReuseKVState() && takesRawState();
     }
 
     /** The place of the key's group among those of this subtask. */
