@@ -1,12 +1,16 @@
 package io.flinkmerge.format;
 
 import io.flinkmerge.format.internal.message.FormatOptions;
+import io.flinkmerge.format.internal.message.FormatSpec;
+import io.flinkmerge.internal.types.PlanningWarnings;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.WatermarkSpec;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.DecodingFormat;
@@ -45,18 +49,21 @@ public final class MergeJsonFormatFactory implements DeserializationFormatFactor
             DynamicTableFactory.Context context, ReadableConfig formatOptions) {
         FormatOptions options = new FormatOptions(formatOptions.toMap());
         ZoneId zone = localTimeZone(context.getConfiguration());
+        ResolvedSchema table = context.getCatalogTable().getResolvedSchema();
         List<String> timeColumns =
-                context.getCatalogTable().getResolvedSchema().getWatermarkSpecs().stream()
-                        .map(WatermarkSpec::getRowtimeAttribute)
-                        .toList();
+                table.getWatermarkSpecs().stream().map(WatermarkSpec::getRowtimeAttribute).toList();
         // Not projectable: what a message supplies, and whether it is readable, must not depend on
         // the columns that a query selects.
         return new DecodingFormat<>() {
             @Override
             public DeserializationSchema<RowData> createRuntimeDecoder(
                     DynamicTableSource.Context ignored, DataType rowType) {
-                return new MergeJsonDeserializationSchema(
-                        options.resolve((RowType) rowType.getLogicalType(), zone, timeColumns));
+                FormatSpec spec =
+                        options.resolve((RowType) rowType.getLogicalType(), zone, timeColumns);
+                if (spec.errorColumn() != FormatSpec.NONE) {
+                    timeColumns.forEach(name -> checkTime(table.getColumn(name).orElseThrow()));
+                }
+                return new MergeJsonDeserializationSchema(spec);
             }
 
             @Override
@@ -64,6 +71,18 @@ public final class MergeJsonFormatFactory implements DeserializationFormatFactor
                 return ChangelogMode.insertOnly();
             }
         };
+    }
+
+    /** The format gives an unreadable message a time only in a column of its own. */
+    private static void checkTime(Column time) {
+        if (time instanceof Column.ComputedColumn
+                && time.getDataType().getLogicalType().isNullable()) {
+            PlanningWarnings.warn(
+                    "Column '"
+                            + time.getName()
+                            + "' has a watermark, and may be NULL for an unreadable message, on which Flink fails the job."
+                            + " Give it a fallback with COALESCE, or let the format read the timestamp itself.");
+        }
     }
 
     private static ZoneId localTimeZone(ReadableConfig configuration) {

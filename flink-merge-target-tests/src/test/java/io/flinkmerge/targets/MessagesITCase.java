@@ -12,6 +12,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -159,8 +160,8 @@ class MessagesITCase {
                                 + " 'merge.on-delete' = 'clear-families') LIKE names (EXCLUDING ALL)",
                         """
                         EXECUTE STATEMENT SET BEGIN
-                          INSERT INTO people (id, name, phone, merge_supplied, merge_delete) SELECT * FROM names;
-                          INSERT INTO people (id, tier, merge_supplied, merge_delete) SELECT * FROM tiers;
+                          INSERT INTO people (id, name, phone, merge_supplied, merge_delete) SELECT id, name, phone, merge_supplied, merge_delete FROM names;
+                          INSERT INTO people (id, tier, merge_supplied, merge_delete) SELECT id, level, merge_supplied, merge_delete FROM tiers;
                         END
                         """);
 
@@ -192,7 +193,7 @@ class MessagesITCase {
                         ) LIKE names (EXCLUDING ALL)
                         """
                                 .formatted(merge()),
-                        "INSERT INTO people (id, name, lsn, merge_supplied, merge_delete) SELECT * FROM names");
+                        "INSERT INTO people (id, name, lsn, merge_supplied, merge_delete) SELECT id, name, lsn, merge_supplied, merge_delete FROM names");
 
         assertThat(people()).contains("1|null|555|gold");
         assertThat(postgres.rows("SELECT reason FROM rejects")).containsExactly("STALE");
@@ -261,6 +262,27 @@ class MessagesITCase {
         assertThat(people()).contains("1|Last|555|null");
         assertThat(postgres.rows("SELECT reason FROM rejects"))
                 .containsExactly("MALFORMED", "MALFORMED");
+    }
+
+    @Test
+    void aComputedTimeNeedsAFallback() throws Exception {
+        String table =
+                "CREATE TABLE %s (ts TIMESTAMP(3), merge_error STRING, t AS %s, WATERMARK FOR t AS t)"
+                        + " WITH ('connector' = 'filesystem', 'format' = 'merge-json', 'path' = '%s')";
+        URI file = file("oops").toUri();
+        Session session =
+                flink.streaming()
+                        .run(
+                                table.formatted(
+                                        "safe",
+                                        "COALESCE(ts, TIMESTAMP '1970-01-01 00:00:00')",
+                                        file),
+                                table.formatted("unsafe", "ts + INTERVAL '1' HOUR", file));
+
+        assertThat(session.rows("SELECT t FROM safe")).containsExactly("1970-01-01T00:00");
+        assertThat(log.text()).doesNotContain("COALESCE");
+        session.explain("SELECT t FROM unsafe");
+        assertThat(log.text()).contains("Column 't' has a watermark, and may be NULL");
     }
 
     @Test

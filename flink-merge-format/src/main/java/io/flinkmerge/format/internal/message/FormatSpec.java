@@ -31,7 +31,7 @@ public record FormatSpec(
         MemorySize maxMessageSize)
         implements Serializable {
 
-    static final int NONE = -1;
+    public static final int NONE = -1;
 
     /** A column, where its value lies in a message, and how that is spelled. */
     record MessageColumn(int position, RowType.RowField field, JsonPath path, Spelling spelling)
