@@ -21,11 +21,15 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Opens SQL sessions on the module's one cluster, and cancels the jobs that a test leaves. */
 final class Flink implements BeforeEachCallback, AfterEachCallback {
 
     private static final InMemoryReporter METRICS = InMemoryReporter.create();
+
+    private static final AtomicInteger REPLACED = new AtomicInteger();
 
     private MiniCluster cluster;
 
@@ -59,6 +63,16 @@ final class Flink implements BeforeEachCallback, AfterEachCallback {
                 cluster.requestJobResult(job.getJobId()).get();
             }
         }
+    }
+
+    /**
+     * Stops the TaskManager and starts another. The result completes when the old one's tasks have
+     * ended.
+     */
+    CompletableFuture<Void> replaceTaskManager() throws Exception {
+        CompletableFuture<Void> stopped = cluster.terminateTaskManager(REPLACED.getAndIncrement());
+        cluster.startTaskManager();
+        return stopped;
     }
 
     /** A session with two subtasks for each operator, and neither checkpoints nor restarts. */

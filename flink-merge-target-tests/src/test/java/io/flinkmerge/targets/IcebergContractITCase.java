@@ -1,9 +1,15 @@
 package io.flinkmerge.targets;
 
+import java.nio.file.Path;
+
 class IcebergContractITCase extends TargetContract {
 
     @Override
     String options(String prefix) {
+        return options(prefix, folder);
+    }
+
+    static String options(String prefix, Path folder) {
         return """
                 '$connector' = 'iceberg', '$catalog-name' = 'lake', '$catalog-type' = 'hadoop',
                 '$warehouse' = '%s', '$catalog-database' = 'db', '$catalog-table' = 'totals'"""

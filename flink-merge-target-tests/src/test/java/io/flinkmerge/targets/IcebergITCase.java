@@ -34,6 +34,25 @@ class IcebergITCase {
     }
 
     @Test
+    void aStreamingJobPreloadsManyFilesAtItsOwnParallelism() throws Exception {
+        String eachFileASplit =
+                "'read.split.target-size' = '1000000', 'read.split.open-file-cost' = '1000000'";
+        lake(TargetContract.COLUMNS + " PARTITIONED BY (id) WITH (" + eachFileASplit + ")")
+                .run(
+                        "INSERT INTO lake.db.totals VALUES (1, 'Ada', 1), (2, 'Bo', 1), (3, 'Cy', 1), (4, 'Di', 1)");
+        Job job =
+                flink.streaming()
+                        .run(catalog(), like("'merge.preload' = 'always'"))
+                        .start("INSERT INTO totals (id, total) VALUES (1, 2), (4, 2)");
+
+        job.awaitEnd();
+
+        assertThat(job.parallelisms("preload")).containsExactly(2);
+        assertThat(flink.batch().run(catalog()).rows("SELECT * FROM lake.db.totals"))
+                .containsExactlyInAnyOrder("1|Ada|3", "2|Bo|1", "3|Cy|1", "4|Di|3");
+    }
+
+    @Test
     void aRowThatStateLacksIsReplacedAndNotDoubled() throws Exception {
         Session session =
                 lake(TargetContract.COLUMNS)
@@ -89,15 +108,19 @@ class IcebergITCase {
     private Session lake(String definition) throws Exception {
         return flink.batch()
                 .run(
-                        "CREATE CATALOG lake WITH ('type' = 'iceberg', " + catalogOptions("") + ")",
+                        catalog(),
                         "CREATE DATABASE lake.db",
                         "CREATE TABLE lake.db.totals " + definition);
+    }
+
+    private String catalog() {
+        return "CREATE CATALOG lake WITH ('type' = 'iceberg', " + catalogOptions("") + ")";
     }
 
     private String like(String options) {
         return """
                 CREATE TABLE totals WITH ('connector' = 'merge', 'merge.columns.total' = 'INCREMENT', %s, %s)
-                LIKE lake.db.totals (EXCLUDING OPTIONS EXCLUDING PARTITIONS)"""
+                LIKE lake.db.totals (EXCLUDING OPTIONS)"""
                 .formatted(target(), options);
     }
 

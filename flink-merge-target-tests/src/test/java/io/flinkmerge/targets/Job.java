@@ -8,6 +8,7 @@ import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionJobVertex;
+import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.testutils.InMemoryReporter;
 
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A running job. */
 record Job(JobID id, MiniCluster cluster, InMemoryReporter metrics) {
@@ -72,10 +74,27 @@ record Job(JobID id, MiniCluster cluster, InMemoryReporter metrics) {
 
     /** The states of the job's chains whose name holds the given text. */
     List<ExecutionState> states(String name) throws Exception {
+        return chains(name).map(AccessExecutionJobVertex::getAggregateState).toList();
+    }
+
+    boolean hasRestarted() throws Exception {
+        for (AccessExecutionVertex task :
+                cluster.getArchivedExecutionGraph(id).get().getAllExecutionVertices()) {
+            if (task.getCurrentExecutionAttempt().getAttemptNumber() > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The parallelism of the job's chains whose name holds the given text. */
+    List<Integer> parallelisms(String name) throws Exception {
+        return chains(name).map(AccessExecutionJobVertex::getParallelism).toList();
+    }
+
+    private Stream<? extends AccessExecutionJobVertex> chains(String name) throws Exception {
         return cluster.getArchivedExecutionGraph(id).get().getAllVertices().values().stream()
-                .filter(chain -> chain.getName().contains(name))
-                .map(AccessExecutionJobVertex::getAggregateState)
-                .toList();
+                .filter(chain -> chain.getName().contains(name));
     }
 
     private static long value(Metric metric) {

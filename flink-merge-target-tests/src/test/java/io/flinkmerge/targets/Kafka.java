@@ -34,6 +34,11 @@ final class Kafka implements BeforeEachCallback {
         suffix = "-" + TESTS.incrementAndGet();
     }
 
+    /** Gives the topics the same names in every run, as a committed savepoint needs. */
+    void fixNames(String unique) {
+        suffix = "-" + unique;
+    }
+
     String address() {
         return address;
     }

@@ -158,6 +158,23 @@ class PaimonITCase {
         assertThat(session.rows("SELECT * FROM lake.db.totals")).containsExactly("2|Bo|20");
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "'changelog-producer' = 'full-compaction' | lags behind the rows",
+                "'deletion-vectors.enabled' = 'true', 'write-only' = 'true' | once it has been compacted"
+            })
+    void lookupsThatWouldLagAreRefused(String options, String cause) throws Exception {
+        Session session =
+                lake(TargetContract.COLUMNS, options)
+                        .run(Totals.table(path(), "'merge.on-miss' = 'lookup'"));
+
+        assertThat(session.refusal("INSERT INTO totals VALUES (1, 'Ada', 1)"))
+                .contains(cause, "'merge.on-miss'");
+    }
+
     @Test
     void aRowWaitsForAColumnThatOnlyPaimonRequires() throws Exception {
         Session session =

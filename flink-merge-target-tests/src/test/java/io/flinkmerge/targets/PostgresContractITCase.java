@@ -11,7 +11,10 @@ class PostgresContractITCase extends TargetContract {
 
     @Override
     String options(String prefix) {
-        return postgres.options(prefix, "totals");
+        // A cache would answer lookups with rows that are out of date.
+        return postgres.options(prefix, "totals")
+                + ", '$lookup.cache' = 'PARTIAL', '$lookup.partial-cache.max-rows' = '100'"
+                        .replace("$", prefix);
     }
 
     @Override

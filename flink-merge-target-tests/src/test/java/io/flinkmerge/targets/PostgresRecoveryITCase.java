@@ -13,8 +13,12 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** What a PostgreSQL table holds after its job has failed, or been stopped, at a bad moment. */
 class PostgresRecoveryITCase {
@@ -51,6 +55,43 @@ class PostgresRecoveryITCase {
         }
 
         awaitChanges(job, "1|stored|101", "5000|stored|101");
+    }
+
+    /**
+     * The scan's results are lost with their TaskManager, and the target has part of the output.
+     */
+    @Test
+    void aBatchJobThatLosesItsTaskManagerWhileItWritesFailsRatherThanCountTwice() throws Exception {
+        postgres.execute(
+                """
+                CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql
+                AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NEW; END';
+                CREATE TRIGGER pause BEFORE UPDATE ON totals FOR EACH ROW
+                WHEN (NEW.id = 50) EXECUTE FUNCTION pause()""");
+        Session session =
+                flink.batch()
+                        .withOneRestart()
+                        .set("restart-strategy.fixed-delay.attempts", "10")
+                        .run(Totals.table(postgres.options("target.", "totals")));
+        String ids =
+                IntStream.rangeClosed(1, 100)
+                        .mapToObj(id -> "(" + id + ", 1)")
+                        .collect(Collectors.joining(", "));
+        Job job;
+        CompletableFuture<Void> replaced;
+        try (Connection lock = postgres.connect()) {
+            lock.createStatement().execute("SELECT pg_advisory_lock(1)");
+            job = session.start("INSERT INTO totals (id, total) VALUES " + ids);
+            job.eventually(
+                    () -> assertThat(postgres.rows("SELECT pid " + BLOCKED_SCAN)).hasSize(1));
+
+            replaced = flink.replaceTaskManager();
+            Job.polling().untilAsserted(() -> assertThat(job.hasRestarted()).isTrue());
+        }
+        replaced.get();
+
+        assertThatThrownBy(job::awaitEnd).rootCause().hasMessageContaining("preload");
+        assertThat(changes()).isNotEmpty().allMatch(row -> row.endsWith("|stored|101"));
     }
 
     @Test

@@ -12,6 +12,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 import java.nio.file.Path;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -160,6 +161,43 @@ class PreloadITCase {
         assertThat(log.text())
                 .contains("'target.read.filter' may hide rows", "expired key starts a new row")
                 .doesNotContain("'target.scan'");
+    }
+
+    @Test
+    void aRetractingTargetIsPreloadedOrElseWarnedOf() throws Exception {
+        String retracting =
+                store.options("target.", ScriptedScan.SOURCE, ScriptedSink.SINK)
+                        + ", 'target.retract' = 'true'";
+        String insert = "INSERT INTO totals (id, total) VALUES (1, 1)";
+
+        flink.streaming().run(Totals.table(retracting), insert);
+        flink.streaming()
+                .run(Totals.table(retracting), "ALTER TABLE totals RESET ('target.scan')")
+                .explain(insert);
+
+        assertThat(store.histories()).containsExactly(List.of(100L, 101L));
+        assertThat(log.text()).containsOnlyOnce("is not preloaded").contains("'scan' is missing");
+    }
+
+    @Test
+    void aJobThatIsRestoredWithoutItsLookupsIsWarned() throws Exception {
+        String options = store.options("target.", ScriptedScan.SOURCE, ScriptedSink.SINK);
+        String events =
+                Totals.events(
+                        "'connector' = 'datagen', 'rows-per-second' = '1', 'fields.total.max' = '1', 'fields.total.min' = '0', 'fields.id.min' = '0'");
+        String insert = "INSERT INTO totals SELECT * FROM events";
+        String savepoint =
+                checkpointing()
+                        .run(events, Totals.table(options, "'merge.on-miss' = 'lookup'"))
+                        .start(insert)
+                        .stop(folder);
+
+        checkpointing()
+                .set("execution.state-recovery.path", savepoint)
+                .run(events, Totals.table(options))
+                .explain(insert);
+
+        assertThat(log.text()).contains("restored from one that had no preload");
     }
 
     @Test

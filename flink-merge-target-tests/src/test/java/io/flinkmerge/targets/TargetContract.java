@@ -11,10 +11,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -30,10 +34,16 @@ abstract class TargetContract {
     static final String COLUMNS = "(id BIGINT PRIMARY KEY NOT ENFORCED, name STRING, total BIGINT)";
 
     private static final String EVENTS = "merge.(eventsWaiting|eventsApplied)";
+    private static final int ROUNDS = Integer.getInteger("contract.rounds", 2);
+
+    /** The amount of an event that deletes its row. */
+    private static final long DELETE = -1;
+
     private static final String LOOKUP = "'merge.on-miss' = 'lookup'";
     private static final String MERGE =
             """
-            MERGE INTO plain t USING (VALUES (1, 5), (2, 0), (4, 7)) s (id, amount) ON t.id = s.id
+            MERGE INTO plain /*+ OPTIONS('merge.on-miss' = '%s') */ t
+            USING (VALUES (1, 5), (2, 0), (4, 7)) s (id, amount) ON t.id = s.id
             WHEN MATCHED AND s.amount = 0 THEN DELETE
             WHEN MATCHED THEN UPDATE SET total = t.total + s.amount
             WHEN NOT MATCHED THEN INSERT (id, total) VALUES (s.id, s.amount)""";
@@ -114,11 +124,13 @@ abstract class TargetContract {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"STREAMING", "BATCH"})
-    void aStatementMergesIntoThePlainTable(RuntimeExecutionMode mode) throws Exception {
+    @CsvSource({"STREAMING, new-row", "BATCH, new-row", "STREAMING, lookup", "BATCH, lookup"})
+    void aStatementMergesIntoThePlainTable(RuntimeExecutionMode mode, String onMiss)
+            throws Exception {
+        assumeThat(hasLookups() || !onMiss.equals("lookup")).isTrue();
         Session session = withPlainTable(flink.session(mode));
 
-        session.watch(MergeInto.execute(session.tables(), MERGE)).awaitEnd();
+        session.watch(MergeInto.execute(session.tables(), MERGE.formatted(onMiss))).awaitEnd();
 
         assertThat(rows()).containsExactlyInAnyOrder("1|Ada|15", "3|Cy|30", "4|null|7");
     }
@@ -133,7 +145,7 @@ abstract class TargetContract {
         failOnce(job, 1);
         awaitRows(job, "1|Ada|11", "2|Bo|20", "3|Cy|30");
 
-        send(job, 2, 2);
+        send(job, Totals.json(2, null, 2));
         failOnce(job, 2);
         awaitRows(job, "1|Ada|11", "2|Bo|22", "3|Cy|30");
         String savepoint = job.stop(folder.resolve("savepoints"));
@@ -146,18 +158,62 @@ abstract class TargetContract {
                 "3|Cy|33");
     }
 
+    /**
+     * In each round every key starts cold. The job fails when the target may be ahead of the last
+     * checkpoint, and by its restart the rows have outlived their time.
+     */
     @Test
     void lookupsStayExactThroughExpiryAndFailures() throws Exception {
         assumeThat(hasLookups()).isTrue();
-        kafka.send("events", Totals.json(1, null, 1));
-        Job job = start(2, LOOKUP + ", 'merge.state-ttl' = '1 ms'", "");
-        awaitRows(job, "1|Ada|11", "2|Bo|20", "3|Cy|30");
+        Random random = new Random(Long.getLong("contract.seed", 0));
+        Map<Long, Total> expected =
+                new HashMap<>(
+                        Map.of(
+                                1L,
+                                new Total("Ada", 10),
+                                2L,
+                                new Total("Bo", 20),
+                                3L,
+                                new Total("Cy", 30)));
+        kafka.send("events", Totals.json(3, null, 0));
+        Job job =
+                start(
+                        2,
+                        LOOKUP
+                                + ", 'merge.state-ttl' = '1 ms', 'merge.lookup.settling-time' = '1 s'",
+                        "");
+        job.eventually(() -> assertThat(job.metric(EVENTS)).isPositive());
 
-        send(job, 2, 2);
-        failOnce(job, 1);
-        kafka.send("events", Totals.json(1, null, 4), Totals.json(2, null, 1));
+        for (int round = 1; round <= ROUNDS; round++) {
+            send(job, randomEvents(random, expected));
+            job.checkpoint();
+            send(job, randomEvents(random, expected));
+            failOnce(job, round);
 
-        awaitRows(job, "1|Ada|15", "2|Bo|23", "3|Cy|30");
+            awaitRows(
+                    job,
+                    expected.entrySet().stream()
+                            .map(row -> row.getKey() + "|" + row.getValue())
+                            .toArray(String[]::new));
+            job.eventually(
+                    () -> {
+                        job.checkpoint();
+                        assertThat(job.metric("merge.keysForgotten"))
+                                .isGreaterThanOrEqualTo(expected.size() / 2);
+                    });
+        }
+    }
+
+    /** Adds to some keys and deletes others, and does the same to the expected rows. */
+    private static String[] randomEvents(Random random, Map<Long, Total> expected) {
+        String[] events = new String[20];
+        for (int i = 0; i < events.length; i++) {
+            long id = 1 + random.nextInt(12);
+            long amount = random.nextInt(8) == 0 && id != 3 ? DELETE : 1 + random.nextInt(9);
+            expected.compute(id, (key, row) -> amount == DELETE ? null : Total.plus(row, amount));
+            events[i] = Totals.json(id, null, amount);
+        }
+        return events;
     }
 
     private String mergeTable(String option) {
@@ -173,7 +229,9 @@ abstract class TargetContract {
         Session session =
                 flink.streaming()
                         .withManualCheckpoints()
-                        .set("restart-strategy.fixed-delay.attempts", "2")
+                        .set(
+                                "restart-strategy.fixed-delay.attempts",
+                                String.valueOf(Math.max(2, ROUNDS)))
                         .set("parallelism.default", String.valueOf(parallelism))
                         .run(Totals.events(kafka.eventOptions("events")), mergeTable(option));
         if (!savepoint.isEmpty()) {
@@ -181,13 +239,13 @@ abstract class TargetContract {
         }
         session.tables().createTemporarySystemFunction("fail_once", FailOnce.class);
         return session.start(
-                "INSERT INTO totals (id, name, total) SELECT id, fail_once(name), total FROM events");
+                "INSERT INTO totals SELECT id, fail_once(name), total, total < 0 FROM events");
     }
 
-    /** Returns when the merge has the event. */
-    private void send(Job job, long id, long total) throws Exception {
+    /** Returns when the merge has some of the events. */
+    private void send(Job job, String... events) throws Exception {
         long before = job.metric(EVENTS);
-        kafka.send("events", Totals.json(id, null, total));
+        kafka.send("events", events);
         job.eventually(() -> assertThat(job.metric(EVENTS)).isGreaterThan(before));
     }
 
@@ -203,6 +261,18 @@ abstract class TargetContract {
                     job.checkpoint();
                     assertThat(rows()).containsExactlyInAnyOrder(expected);
                 });
+    }
+
+    private record Total(@Nullable String name, long total) {
+
+        static Total plus(@Nullable Total row, long amount) {
+            return row == null ? new Total(null, amount) : new Total(row.name, row.total + amount);
+        }
+
+        @Override
+        public String toString() {
+            return name + "|" + total;
+        }
     }
 
     /** Gives NULL, but fails the first time that it meets a name. */

@@ -16,6 +16,7 @@ import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.clause.WhenOption;
+import io.flinkmerge.table.internal.delegate.DelegatedTable;
 
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.factories.DynamicTableFactory;
@@ -76,7 +77,10 @@ final class SpecOptions {
         return spec;
     }
 
-    /** Partition columns count as part of the key. */
+    /**
+     * Partition columns count as part of the key, unless the target is a catalog's table. That has
+     * its own key, and Flink's LIKE copies its partitions even when told not to.
+     */
     static String[] key(ResolvedCatalogTable table) {
         Optional<List<String>> declared =
                 table.getResolvedSchema().getPrimaryKey().map(key -> key.getColumns());
@@ -96,8 +100,12 @@ final class SpecOptions {
                     option,
                     named.get());
         }
+        List<String> partitions =
+                DelegatedTable.isInCatalog(table.getOptions(), MergeOptions.TARGET_PREFIX)
+                        ? List.of()
+                        : table.getPartitionKeys();
         return declared.or(() -> named).stream()
-                .flatMap(key -> Stream.concat(key.stream(), table.getPartitionKeys().stream()))
+                .flatMap(key -> Stream.concat(key.stream(), partitions.stream()))
                 .distinct()
                 .toArray(String[]::new);
     }

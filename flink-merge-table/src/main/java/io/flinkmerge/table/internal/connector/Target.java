@@ -5,7 +5,6 @@ import io.flinkmerge.internal.partial.PartialTarget;
 import io.flinkmerge.internal.partial.TargetKeys;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.CheckedSpec;
-import io.flinkmerge.internal.spec.ClauseDefinition;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.internal.spec.JobRules;
@@ -23,14 +22,11 @@ import io.flinkmerge.table.internal.flink.Streams;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.types.RowKind;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.Collections;
 import java.util.List;
 
 /** Where a merge table's rows go, and where a job finds the earlier ones. */
@@ -69,17 +65,15 @@ public final class Target {
                 sink.as(PartialTarget.Provider.class)
                         .map(PartialTarget.Provider::partialTarget)
                         .orElse(null);
-        this.mode = modeOf(sink.changelogMode());
+        this.mode = sink.mode();
         // A sink that retracts only when that is on offer also takes a row anew after its expiry.
         this.rules =
                 table.checkedRules(
                         mode == OutputMode.RETRACT && !sink.insistsOnRetractions()
                                 ? OutputMode.UPSERT
                                 : mode);
-        this.reads = new TargetReads(table, target, mode, review, savepoint, keys.mergeUid());
-        if (reads.any()) {
-            rules.checkPreload();
-        }
+        this.reads = new TargetReads(table, target, sink, review, savepoint, keys.mergeUid());
+
         keys.warn(review);
         if (partial != null) {
             partial.warnings().forEach(warning -> review.warn("%s", warning));
@@ -138,13 +132,6 @@ public final class Target {
                 : Streams.combine(List.of(rows, rejects.write(merge, table.uid())));
     }
 
-    private static OutputMode modeOf(ChangelogMode changelog) {
-        if (changelog.contains(RowKind.UPDATE_BEFORE)) {
-            return OutputMode.RETRACT;
-        }
-        return changelog.contains(RowKind.UPDATE_AFTER) ? OutputMode.UPSERT : OutputMode.APPEND;
-    }
-
     private static void checkWriteColumns(MergeTable table, DelegatedTable target) {
         String writeColumns = table.options().get(MergeOptions.WRITE_COLUMNS.key());
         if (writeColumns != null && !target.profile().keepsUnsentColumns()) {
@@ -166,31 +153,7 @@ public final class Target {
                                                 || column.is(Role.FAMILY_COMPARISON))
                         .map(Column::name)
                         .toList();
-        return new Review(versions, columns -> neverDecrease(spec, columns), resumes);
-    }
-
-    private static boolean neverDecrease(CheckedSpec spec, List<String> columns) {
-        List<String> comparison = spec.comparisonColumns().stream().map(Column::name).toList();
-        if (Collections.indexOfSubList(comparison, columns) == 0) {
-            return true;
-        }
-        if (spec.isStatement()) {
-            return spec.clauses().stream()
-                    .filter(clause -> clause.action() == ClauseDefinition.Action.UPDATE)
-                    .flatMap(clause -> clause.assignments().stream())
-                    .noneMatch(assignment -> columns.contains(assignment.column()));
-        }
-        return spec.columns().stream()
-                .filter(column -> columns.contains(column.name()))
-                .allMatch(
-                        column ->
-                                column.is(Role.KEY)
-                                        || column.is(Role.FAMILY_COMPARISON)
-                                        || (spec.clauses().isEmpty()
-                                                && column.mergesBy(
-                                                        strategy ->
-                                                                strategy.toString()
-                                                                        .equals("MAX"))));
+        return new Review(versions, new GrowingColumns(spec), resumes);
     }
 
     /** The columns that are NOT NULL in the target alone. */

@@ -47,6 +47,11 @@ public final class DelegatedTable implements ProfiledTable {
                 .anyMatch(option -> option.startsWith(prefix));
     }
 
+    /** Whether the owner's options under the prefix name a table in a catalog. */
+    public static boolean isInCatalog(Map<String, String> options, String prefix) {
+        return TableInCatalog.isNamedBy(TableContext.withoutPrefix(options, prefix));
+    }
+
     /**
      * The table that the owner's options describe under a prefix, or name in a catalog.
      *

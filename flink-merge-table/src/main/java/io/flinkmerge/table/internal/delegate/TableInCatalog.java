@@ -131,7 +131,7 @@ final class TableInCatalog {
         if (!fits || (!table.key().isEmpty() && !Set.copyOf(key).equals(Set.copyOf(table.key())))) {
             throw invalid(
                     String.format(
-                            "it has the columns %s with the key %s, and this table has %s with the key %s. Declare this one with LIKE %s (EXCLUDING OPTIONS EXCLUDING PARTITIONS).",
+                            "it has the columns %s with the key %s, and this table has %s with the key %s. Declare this one with LIKE %s (EXCLUDING OPTIONS).",
                             columns, key, written, table.key(), identifier.asSummaryString()));
         }
         return table.withNotNull(notNull);

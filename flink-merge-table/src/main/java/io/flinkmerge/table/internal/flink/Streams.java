@@ -44,6 +44,17 @@ public final class Streams {
                         input.getTransformation().isParallelismConfigured());
     }
 
+    /**
+     * Lowers the parallelism of the operators behind the rows to the limit, if that is positive.
+     */
+    public static void limitParallelism(DataStream<?> rows, int limit) {
+        for (Transformation<?> operator : operators(rows.getTransformation(), 0)) {
+            if (limit > 0 && operator.getParallelism() > limit) {
+                operator.setParallelism(limit, false);
+            }
+        }
+    }
+
     /** Shuffles by a hash. After a {@code keyBy}, a batch job would also sort the rows. */
     public static <T> DataStream<T> shuffle(DataStream<T> rows, KeySelector<T, Integer> hash) {
         return shuffle(rows, hash, StreamExchangeMode.UNDEFINED);

@@ -28,13 +28,15 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 
 /** Another connector's lookup function, without any cache that the planner would put before it. */
 public final class DelegatedLookup implements RowLookup<RowData, RowData> {
 
     private static final long serialVersionUID = 1L;
-    private static final int MANY_KEYS = 500;
+    private static final int KEYS_PER_QUERY = 500;
+    private static final int ASYNC_KEYS_IN_FLIGHT = 16;
 
     /** A {@link LookupFunction} or an {@link AsyncLookupFunction}. */
     private final UserDefinedFunction function;
@@ -51,13 +53,13 @@ public final class DelegatedLookup implements RowLookup<RowData, RowData> {
         this.settlesAtOnce = profile.showsWritesAtCheckpoints();
     }
 
-    /** Looks rows up by the table's primary key; empty if the connector cannot. */
-    public static Optional<DelegatedLookup> find(DelegatedTable table) {
+    /** Looks rows up by the given columns; empty if the connector cannot. */
+    public static Optional<DelegatedLookup> find(DelegatedTable table, List<String> keyColumns) {
         if (!table.hasSource() || !(table.createSource() instanceof LookupTableSource source)) {
             return Optional.empty();
         }
         RowType rowType = table.rowType();
-        int[] key = table.key().stream().mapToInt(rowType::getFieldIndex).toArray();
+        int[] key = keyColumns.stream().mapToInt(rowType::getFieldIndex).toArray();
         // The planner passes a key's columns in the table's order, and a connector may count on it.
         Projection ordered = Projection.of(IntStream.of(key).sorted().toArray());
         RowMapping toLookupKey =
@@ -91,12 +93,15 @@ public final class DelegatedLookup implements RowLookup<RowData, RowData> {
             return many.lookupAll(lookupKeys);
         }
         List<@Nullable RowData> rows = new ArrayList<>();
-        for (RowData key : lookupKeys) {
-            rows.add(
-                    onlyRowOf(
-                            function instanceof LookupFunction sync
-                                    ? sync.lookup(key)
-                                    : ((AsyncLookupFunction) function).asyncLookup(key).get()));
+        if (function instanceof AsyncLookupFunction async) {
+            for (Future<Collection<RowData>> answer :
+                    lookupKeys.stream().map(async::asyncLookup).toList()) {
+                rows.add(onlyRowOf(answer.get()));
+            }
+        } else {
+            for (RowData key : lookupKeys) {
+                rows.add(onlyRowOf(((LookupFunction) function).lookup(key)));
+            }
         }
         return rows;
     }
@@ -119,7 +124,11 @@ public final class DelegatedLookup implements RowLookup<RowData, RowData> {
 
     @Override
     public int maxKeys() {
-        return function instanceof ManyKeyLookup ? MANY_KEYS : 1;
+        if (function instanceof ManyKeyLookup) {
+            return KEYS_PER_QUERY;
+        }
+        // A blocking function may reuse its row for the next key.
+        return function instanceof AsyncLookupFunction ? ASYNC_KEYS_IN_FLIGHT : 1;
     }
 
     @Override

@@ -29,6 +29,11 @@ final class PreloadEnvironment extends RescanningEnvironment {
     DataStream<RowData> read(DelegatedScan scan, String uid) {
         DataStream<RowData> rows =
                 finish(scan.read(this, name -> Optional.empty())).orElseThrow(this::cannotRestart);
+        if (!table.isBatch() && !table.options().containsKey("scan.parallelism")) {
+            // Iceberg takes a subtask for each split, but a streaming job needs all its slots at
+            // once.
+            Streams.limitParallelism(rows, getParallelism());
+        }
         // A bare source keeps no state, so its uids can outlive a change of connector. With further
         // operators they must all change, since Flink cannot restore a partly finished chain.
         new Uids(isBare(rows) ? uid : uid + ":" + table.connector()).assignUpTo(rows);

@@ -1,5 +1,6 @@
 package io.flinkmerge.table.internal.delegate.preload;
 
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
 import io.flinkmerge.table.internal.delegate.scan.DelegatedScan;
 import io.flinkmerge.table.internal.delegate.sink.DelegatedSink;
@@ -7,7 +8,6 @@ import io.flinkmerge.table.internal.delegate.sink.DelegatedSink;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.types.RowKind;
 
 import java.util.Optional;
 
@@ -17,7 +17,7 @@ public sealed interface TargetScan {
     /** Finds out whether, and how, the rows that are in the table now can be read to an end. */
     static TargetScan of(DelegatedTable target) {
         DelegatedTable table = target.asTarget();
-        if (!new DelegatedSink(table).changelogMode().contains(RowKind.UPDATE_AFTER)) {
+        if (new DelegatedSink(table).mode() == OutputMode.APPEND) {
             return impossible(table, "does not take upserts");
         } else if (!table.hasSource()) {
             return impossible(table, "cannot be read");

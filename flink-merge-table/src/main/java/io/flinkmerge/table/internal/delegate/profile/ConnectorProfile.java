@@ -5,15 +5,10 @@ import org.jspecify.annotations.Nullable;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What is known of one connector. The defaults are what is safe to assume of an unknown one. */
-public class ConnectorProfile {
-
-    private static final Pattern NARROWS =
-            Pattern.compile(
-                    "(?i)filter|where|query$|predicate|^(scan|source|read)[.-].*(partition|limit|snapshot|start|version|timestamp)");
+public abstract class ConnectorProfile {
 
     ConnectorProfile() {}
 
@@ -30,7 +25,7 @@ public class ConnectorProfile {
             case "print" -> new PrintProfile();
             case "paimon" -> new PaimonProfile();
             case "filesystem" -> new FilesystemProfile();
-            default -> new ConnectorProfile();
+            default -> new UnknownProfile();
         };
     }
 
@@ -73,16 +68,7 @@ public class ConnectorProfile {
     public void reviewWrites(ProfiledTable target, Review review) {}
 
     /** Finds out whether a preload or a lookup sees every row. The table has the options for it. */
-    public void reviewReads(ProfiledTable target, Review review) {
-        target.options().keySet().stream()
-                .filter(NARROWS.asPredicate())
-                .sorted()
-                .forEach(
-                        option ->
-                                review.warn(
-                                        "Option '%s' may hide rows from the merge, which would overwrite each of them with its key's next event. If it does, move it to a hint on the queries that need it.",
-                                        target.prefix() + option));
-    }
+    public void reviewReads(ProfiledTable target, Review review) {}
 
     /** As {@link #reviewReads}, for lookups. */
     public void reviewLookups(ProfiledTable target, Review review) {

@@ -64,11 +64,6 @@ final class IcebergProfile extends ConnectorProfile {
     }
 
     @Override
-    public void reviewReads(ProfiledTable target, Review review) {
-        // No option that is left can hide a row.
-    }
-
-    @Override
     public void configureTarget(Map<String, String> options) {
         removeAll(
                 options,

@@ -40,11 +40,6 @@ final class JdbcProfile extends ConnectorProfile {
     }
 
     @Override
-    public void reviewReads(ProfiledTable target, Review review) {
-        // No option that is left can hide a row.
-    }
-
-    @Override
     public void configureTarget(Map<String, String> options) {
         // A partitioned scan skips the rows outside its bounds.
         removeAll(options, "scan.partition.");

@@ -14,16 +14,11 @@ final class MongoProfile extends ConnectorProfile {
     @Override
     public void configurePreload(Map<String, String> options, ProfiledTable target) {
         // The default way to split a collection fails if it has yet to be created.
-        options.putIfAbsent("scan.partition.strategy", "single");
+        options.putIfAbsent("scan.partition.strategy", "sample");
     }
 
     @Override
     public boolean showsWritesAtCheckpoints() {
         return true;
-    }
-
-    @Override
-    public void reviewReads(ProfiledTable target, Review review) {
-        // No option that is left can hide a row.
     }
 }

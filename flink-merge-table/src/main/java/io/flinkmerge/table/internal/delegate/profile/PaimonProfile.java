@@ -14,6 +14,7 @@ final class PaimonProfile extends ConnectorProfile {
 
     private static final String ENGINE = "merge-engine";
     private static final String DEDUPLICATE = "deduplicate";
+    private static final String DYNAMIC_BUCKET = "-1";
     private static final String POSTPONED_BUCKET = "-2";
     private static final List<String> NARROWING =
             List.of("scan.partitions", "scan.bucket", "lookup.dynamic-partition");
@@ -74,6 +75,7 @@ final class PaimonProfile extends ConnectorProfile {
                 "scan.file-creation-time-millis",
                 "scan.mode",
                 "incremental-",
+                "streaming.read.snapshot.delay",
                 "consumer-id");
     }
 
@@ -128,15 +130,26 @@ final class PaimonProfile extends ConnectorProfile {
     public void reviewLookups(ProfiledTable target, Review review) {
         reviewReads(target, review);
         Map<String, String> stored = storedOptions(target);
+        String changelog = stored.getOrDefault("changelog-producer", "none");
         boolean readsCompactedOnly =
                 Boolean.parseBoolean(stored.get("deletion-vectors.enabled"))
                         || Boolean.parseBoolean(stored.get("force-lookup"))
-                        || "lookup".equalsIgnoreCase(stored.get("changelog-producer"));
+                        || "lookup".equalsIgnoreCase(changelog);
         if (readsCompactedOnly
                 && (Boolean.parseBoolean(stored.get("write-only"))
                         || "false".equalsIgnoreCase(stored.get("lookup-wait")))) {
             throw new ValidationException(
                     "Lookups in this Paimon table see a row only once it has been compacted, and with 'write-only' = 'true' or 'lookup-wait' = 'false' a commit does not wait for that. Reset the option, or remove 'merge.on-miss'.");
+        }
+        boolean copiesAllRows =
+                stored.getOrDefault("bucket", DYNAMIC_BUCKET).equals(DYNAMIC_BUCKET)
+                        || stored.containsKey("sequence.field");
+        if (copiesAllRows && "full-compaction".equalsIgnoreCase(changelog)) {
+            throw new ValidationException(
+                    "With dynamic buckets or a 'sequence.field', Paimon's lookups follow the table's changelog, and with 'changelog-producer' = 'full-compaction' that lags behind the rows. Use fixed buckets or another producer, or remove 'merge.on-miss'.");
+        } else if (copiesAllRows) {
+            review.warn(
+                    "With dynamic buckets or a 'sequence.field', Paimon copies the whole table into each subtask for its first lookup. Give a large table fixed buckets, or raise 'merge.lookup.timeout'.");
         }
     }
 
@@ -151,9 +164,9 @@ final class PaimonProfile extends ConnectorProfile {
 
     @Override
     public void configureLookup(Map<String, String> options) {
-        // Its lookups always go to a local copy, which must be refreshed well within the settling
-        // time.
+        // Lookups go to a local copy, which must be refreshed well within the settling time.
         options.put("lookup.continuous.discovery-interval", "1 s");
+        options.put("scan.mode", "latest-full");
         options.put("lookup.refresh.async", "false");
         options.put("lookup.refresh.time-periods-blacklist", "");
         options.put("lookup.async", "false");

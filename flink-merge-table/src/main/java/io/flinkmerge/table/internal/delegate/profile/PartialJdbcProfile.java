@@ -12,9 +12,4 @@ final class PartialJdbcProfile extends ConnectorProfile {
     public boolean showsWritesAtCheckpoints() {
         return true;
     }
-
-    @Override
-    public void reviewReads(ProfiledTable target, Review review) {
-        // No option that is left can hide a row.
-    }
 }

@@ -24,11 +24,6 @@ final class UpsertKafkaProfile extends ConnectorProfile {
         options.put("properties.isolation.level", "read_committed");
     }
 
-    @Override
-    public void reviewReads(ProfiledTable target, Review review) {
-        // No option that is left can hide a row.
-    }
-
     /** By its simple name, because Kafka's SQL jar relocates the client. */
     @Override
     public String missingTableException() {

@@ -1,5 +1,6 @@
 package io.flinkmerge.table.internal.delegate.sink;
 
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
 import io.flinkmerge.table.internal.delegate.RowMapping;
 import io.flinkmerge.table.internal.flink.FlinkUtilities;
@@ -42,9 +43,13 @@ public final class DelegatedSink {
      * What the connector asks for. Like the planner, this offers every kind of change: a connector
      * that echoes the offer may need the old row before the new one.
      */
-    public ChangelogMode changelogMode() {
+    public OutputMode mode() {
         boolean upserts = table.profile().replacesRowsByKey(table.options());
-        return answerTo(upserts ? ChangelogMode.upsert() : ChangelogMode.all());
+        ChangelogMode changelog = answerTo(upserts ? ChangelogMode.upsert() : ChangelogMode.all());
+        if (changelog.contains(RowKind.UPDATE_BEFORE)) {
+            return OutputMode.RETRACT;
+        }
+        return changelog.contains(RowKind.UPDATE_AFTER) ? OutputMode.UPSERT : OutputMode.APPEND;
     }
 
     /** The connector's sink, if it has the given ability. */
