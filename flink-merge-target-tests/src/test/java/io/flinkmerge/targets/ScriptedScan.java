@@ -26,6 +26,7 @@ import org.apache.flink.table.data.RowData;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
@@ -76,8 +77,19 @@ enum ScriptedScan {
         return new DataGeneratorSource<>(
                 position -> ScriptedStore.named(store).read(position.intValue()),
                 ScriptedStore.named(store).size(),
-                parallelism -> permits -> ScriptedStore.named(store).mayRead(),
+                parallelism -> new Gate(store)::acquire,
                 type);
+    }
+
+    private record Gate(String store) {
+
+        /**
+         * Fits the rate limiter of both Flink lines: only the later one asks for a number of
+         * permits.
+         */
+        CompletionStage<Void> acquire(int... permits) {
+            return ScriptedStore.named(store).mayRead();
+        }
     }
 
     private static DataStreamScanProvider mapped(

@@ -7,8 +7,10 @@ import org.apache.flink.api.common.io.OutputFormat;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.functions.sink.legacy.SinkFunction;
+import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink.SinkRuntimeProvider;
 import org.apache.flink.table.connector.sink.OutputFormatProvider;
@@ -32,11 +34,14 @@ enum ScriptedSink {
             case FUNCTION -> SinkFunctionProvider.of(new Writer(store), parallelism);
             case OUTPUT_FORMAT -> OutputFormatProvider.of(new Writer(store), parallelism);
             case DATA_STREAM ->
-                    (DataStreamSinkProvider)
-                            (context, rows) -> {
-                                DataStreamSink<RowData> end = rows.sinkTo(new Writer(store));
-                                return parallelism == null ? end : end.setParallelism(parallelism);
-                            };
+                    new DataStreamSinkProvider() {
+                        @Override
+                        public DataStreamSink<?> consumeDataStream(
+                                ProviderContext context, DataStream<RowData> rows) {
+                            DataStreamSink<RowData> end = rows.sinkTo(new Writer(store));
+                            return parallelism == null ? end : end.setParallelism(parallelism);
+                        }
+                    };
         };
     }
 
