@@ -12,9 +12,15 @@ record Release(Path folder) {
     /** The system property that names the release whose files are to be written. */
     static final String WRITE = "release.write";
 
+    /** The system property that names one folder to check in place of the committed ones. */
+    private static final String READ = "release.read";
+
     private static final Path ALL = Path.of("src/test/resources/releases").toAbsolutePath();
 
     static List<Release> all() throws IOException {
+        if (System.getProperty(READ) != null) {
+            return List.of(new Release(ALL.resolve(System.getProperty(READ))));
+        }
         try (Stream<Path> folders = Files.list(ALL)) {
             return folders.sorted().map(Release::new).toList();
         }

@@ -11,6 +11,7 @@ import org.apache.flink.table.api.TableResult;
 import org.apache.flink.test.junit5.InjectMiniCluster;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.types.Row;
+import org.apache.flink.util.concurrent.FutureUtils;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -145,8 +146,15 @@ class ReleasedJobsITCase {
         waitForAllTaskRunning(cluster, client.getJobID(), true);
         eventually(() -> target.changelog().size() >= job.targetRows().size() + job.changes());
         eventually(() -> pollsSinceRead.get() > 2);
+        // Flink declines a savepoint that meets a task as it finishes, as the preload's may.
         String path =
-                client.triggerSavepoint(scratch.toUri().toString(), SavepointFormatType.CANONICAL)
+                FutureUtils.retry(
+                                () ->
+                                        client.triggerSavepoint(
+                                                scratch.toUri().toString(),
+                                                SavepointFormatType.CANONICAL),
+                                10,
+                                Runnable::run)
                         .get();
         saved.complete(null);
         client.cancel().get();
