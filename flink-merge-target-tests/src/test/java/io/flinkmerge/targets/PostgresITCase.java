@@ -149,7 +149,7 @@ class PostgresITCase {
                 CREATE TABLE events (code CHAR(6), x DOUBLE, n INT)
                 WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = '%s')"""
                                 .formatted(folder.toUri()),
-                        "INSERT INTO codes (code, x, n) SELECT * FROM events");
+                        "INSERT INTO codes (code, x, n) SELECT code, x, n FROM events");
 
         assertThat(postgres.rows("SELECT name, n FROM codes")).containsExactly("kept|42");
     }

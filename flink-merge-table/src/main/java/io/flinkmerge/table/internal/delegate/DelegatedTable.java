@@ -196,7 +196,8 @@ public final class DelegatedTable implements ProfiledTable {
 
     @Override
     public DynamicTableSource createSource() {
-        return connector.createSource(context);
+        return connector.createSource(
+                withOptions(options -> profile().configureSource(options, this)).context);
     }
 
     /** Runs the connector's planning code, and reports its failure in the user's terms. */

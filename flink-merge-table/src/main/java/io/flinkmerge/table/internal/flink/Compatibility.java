@@ -25,6 +25,11 @@ public final class Compatibility {
 
     private Compatibility() {}
 
+    /** Whether this line's JDBC connector can read a column of any type as a STRING. */
+    public static boolean jdbcReadsAnyTypeAsText() {
+        return true;
+    }
+
     public static ResolvedSchema schema(
             List<Column> columns, @Nullable UniqueConstraint primaryKey) {
         return new ResolvedSchema(columns, List.of(), primaryKey, List.of());

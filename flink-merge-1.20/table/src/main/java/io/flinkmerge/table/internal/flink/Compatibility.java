@@ -30,6 +30,11 @@ public final class Compatibility {
 
     private Compatibility() {}
 
+    /** JDBC 3 casts the driver's object to a string, which fails for jsonb and uuid. */
+    public static boolean jdbcReadsAnyTypeAsText() {
+        return false;
+    }
+
     public static ResolvedSchema schema(
             List<Column> columns, @Nullable UniqueConstraint primaryKey) {
         return new ResolvedSchema(columns, List.of(), primaryKey);

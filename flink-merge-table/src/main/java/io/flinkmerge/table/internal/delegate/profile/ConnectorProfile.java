@@ -78,6 +78,9 @@ public abstract class ConnectorProfile {
     /** Removes the options that are meant for queries, and would hide rows from a merge. */
     public void configureTarget(Map<String, String> options) {}
 
+    /** Edits the options of every scan and lookup, after all other edits. */
+    public void configureSource(Map<String, String> options, ProfiledTable table) {}
+
     /** Edits the options so that a scan needs bounded memory. */
     public void configureScan(Map<String, String> options) {}
 

@@ -45,6 +45,18 @@ final class JdbcProfile extends ConnectorProfile {
         removeAll(options, "scan.partition.");
     }
 
+    /** A lookup's key must stay as it is, or no index would find it. */
+    @Override
+    public void configureSource(Map<String, String> options, ProfiledTable table) {
+        PostgresText.convert(options, table, column -> !table.key().contains(column));
+    }
+
+    @Override
+    public void configurePreload(Map<String, String> options, ProfiledTable target) {
+        configureScan(options);
+        PostgresText.convert(options, target, target.key()::contains);
+    }
+
     @Override
     public void configureScan(Map<String, String> options) {
         options.putIfAbsent("scan.fetch-size", "1000");
