@@ -10,7 +10,6 @@ import org.apache.flink.metrics.reporter.MetricReporter;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -71,7 +70,7 @@ final class MergeMetrics implements MetricReporter {
                         }
                     }
                 });
-        return new ArrayList<>(tallies.values());
+        return tallies.values().stream().filter(Tally::isOfMerge).toList();
     }
 
     private record Key(

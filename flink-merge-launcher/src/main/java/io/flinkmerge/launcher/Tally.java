@@ -8,6 +8,7 @@ import java.util.TreeMap;
 /** What one merge operator has done with its events, in words. */
 final class Tally {
     static final String WAITING = "eventsWaiting";
+    private static final String APPLIED = "eventsApplied";
 
     private final String operator;
     private final Map<String, Long> metrics = new HashMap<>();
@@ -27,10 +28,15 @@ final class Tally {
         }
     }
 
+    /** The operator that looks rows up for a batch merge has metrics in the same group. */
+    boolean isOfMerge() {
+        return metrics.containsKey(APPLIED);
+    }
+
     /** For example {@code 1,200 applied, 3 unchanged, 2 rejected}. */
     String counts() {
         StringBuilder text = new StringBuilder();
-        text.append(number(get("eventsApplied"))).append(" applied, ");
+        text.append(number(get(APPLIED))).append(" applied, ");
         text.append(number(get("eventsUnchanged"))).append(" unchanged, ");
         text.append(number(get("eventsRejected"))).append(" rejected");
         if (get(WAITING) > 0) {
