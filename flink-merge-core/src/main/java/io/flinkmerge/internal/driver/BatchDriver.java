@@ -1,5 +1,6 @@
 package io.flinkmerge.internal.driver;
 
+import io.flinkmerge.internal.flink.BatchOrder;
 import io.flinkmerge.internal.flink.Driver;
 import io.flinkmerge.internal.flink.Subtask;
 import io.flinkmerge.internal.flink.Tasks;

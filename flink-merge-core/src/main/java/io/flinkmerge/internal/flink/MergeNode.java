@@ -4,6 +4,7 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.core.memory.ManagedMemoryUseCase;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.MultipleConnectedStreams;
@@ -50,6 +51,27 @@ public final class MergeNode<T> {
     /** Asks for managed memory. The weight is the least, so that no other operator goes short. */
     public void useManagedMemory() {
         merge.declareManagedMemoryUseCaseAtOperatorScope(ManagedMemoryUseCase.OPERATOR, 1);
+    }
+
+    /**
+     * Has the operator sort its input itself, in the memory that Flink's sort would get. The job
+     * must run in batch mode.
+     *
+     * @param dropsUnmatchedRows whether a preloaded row matters only if its key has an event
+     */
+    public void sortInput(TypeInformation<Event> events, boolean dropsUnmatchedRows) {
+        StreamExecutionEnvironment env = output.getExecutionEnvironment();
+        factory.sorting =
+                new SortingOperator.Settings(
+                        events.createSerializer(env.getConfig().getSerializerConfig()),
+                        dropsUnmatchedRows);
+        merge.declareManagedMemoryUseCaseAtOperatorScope(
+                ManagedMemoryUseCase.OPERATOR,
+                Math.max(
+                        1,
+                        env.getConfiguration()
+                                .get(ExecutionOptions.SORTED_INPUTS_MEMORY)
+                                .getMebiBytes()));
     }
 
     public void setOwner(Object owner) {

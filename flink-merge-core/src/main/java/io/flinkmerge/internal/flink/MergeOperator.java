@@ -28,7 +28,7 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /** The Flink operator of a merge. It passes each call on to its {@link Driver}. */
-final class MergeOperator<T> extends AbstractStreamOperatorV2<T>
+class MergeOperator<T> extends AbstractStreamOperatorV2<T>
         implements MultipleInputStreamOperator<T>, BoundedMultiInput {
 
     private static final long serialVersionUID = 1L;
@@ -38,7 +38,7 @@ final class MergeOperator<T> extends AbstractStreamOperatorV2<T>
     private final Driver.Factory<T> factory;
     private final Environment environment;
     private final int firstInput;
-    private final CacheMemory.Share managedMemory;
+    final CacheMemory.Share managedMemory;
     private final CloseableRegistry cancelables;
     private int openInputs;
     private OptionalLong restoredFrom = OptionalLong.empty();
@@ -89,6 +89,12 @@ final class MergeOperator<T> extends AbstractStreamOperatorV2<T>
                 factory.open(
                         new Subtask<>(
                                 environment, backend, processingTimeService, output, restoredFrom));
+        driver = wrap(driver);
+    }
+
+    /** Lets a subclass stand between the inputs and the driver. */
+    Driver wrap(Driver opened) {
+        return opened;
     }
 
     @Override

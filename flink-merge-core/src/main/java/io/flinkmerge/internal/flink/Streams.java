@@ -38,11 +38,6 @@ public final class Streams {
                 : stream;
     }
 
-    /** The stream partitioned by its key but not keyed, which in batch mode spares the sort. */
-    public static <T> DataStream<T> onlyPartitioned(KeyedStream<T, ?> stream) {
-        return new DataStream<>(stream.getExecutionEnvironment(), stream.getTransformation());
-    }
-
     /** Whether the stream was declared to be keyed, as opposed to asking for a shuffle. */
     public static boolean isKeyedInPlace(KeyedStream<?, ?> stream) {
         return stream.getTransformation() instanceof PartitionTransformation<?> partition

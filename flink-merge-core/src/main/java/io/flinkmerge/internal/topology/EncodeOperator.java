@@ -1,7 +1,7 @@
 package io.flinkmerge.internal.topology;
 
-import io.flinkmerge.internal.driver.BatchOrder;
 import io.flinkmerge.internal.driver.MergePlan;
+import io.flinkmerge.internal.flink.BatchOrder;
 import io.flinkmerge.internal.flink.InputProgress;
 import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.row.ChangeEvents;

@@ -47,9 +47,6 @@ public final class MergeTopology<T> {
     private final MergePlan<T> plan;
     private final MergeNode<T> merge;
 
-    /** The target of a batch MERGE, which is connected when its one source is known. */
-    private @Nullable DataStream<Event> unfilteredPreload;
-
     /**
      * The rows that state starts with.
      *
@@ -86,16 +83,16 @@ public final class MergeTopology<T> {
         if (uid != null) {
             merge.output().uid(uid);
         }
-        if (spec.usesManagedMemory()
-                && config.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH) {
+        // Under the automatic mode Flink sorts, since only it knows whether the job is a batch.
+        if (config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
+            merge.sortInput(
+                    SerializerTypeInfo.events(spec),
+                    spec.isStatement() && !spec.actsOnUnmatchedRows());
+        } else if (spec.usesManagedMemory()) {
             merge.useManagedMemory();
         }
-        DataStream<Event> rows = preload == null ? null : encodePreload(preload);
-        if (config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH
-                && UnmatchedRowFilter.suits(spec)) {
-            unfilteredPreload = rows;
-        } else if (rows != null) {
-            merge.addInput(byKey(rows));
+        if (preload != null) {
+            merge.addInput(byKey(encodePreload(preload)));
         }
     }
 
@@ -137,9 +134,7 @@ public final class MergeTopology<T> {
     public <I> void addEvents(DataStream<I> events, EventReader<I> reader) {
         plan.addEventInput(reader.input(plan.spec()));
         DataStream<Event> encoded = encode(events, reader, Content.EVENTS, null);
-        if (unfilteredPreload != null) {
-            merge.addInput(byKey(matchedBy(encoded, unfilteredPreload)));
-        }
+
         merge.addInput(byKey(encoded));
     }
 
@@ -159,15 +154,6 @@ public final class MergeTopology<T> {
 
     private <P> DataStream<Event> encodePreload(InitialRows<P> preload) {
         return encode(preload.rows(), preload.reader(), Content.PRELOAD, null);
-    }
-
-    private DataStream<Event> matchedBy(DataStream<Event> events, DataStream<Event> rows) {
-        SingleOutputStreamOperator<Event> matched =
-                Streams.onlyPartitioned(byKey(events))
-                        .connect(Streams.onlyPartitioned(byKey(rows)))
-                        .transform(
-                                name + ": matched rows", rows.getType(), new UnmatchedRowFilter());
-        return uid == null ? matched : matched.uid(uid + ":touched-rows");
     }
 
     private KeyedStream<Event, Key> byKey(DataStream<Event> events) {

@@ -1,4 +1,4 @@
-package io.flinkmerge.internal.driver;
+package io.flinkmerge.internal.flink;
 
 /**
  * The timestamps by which a batch sort is to order a key's records. It goes by nothing else, and is
@@ -20,7 +20,7 @@ public final class BatchOrder {
         return Math.max(time, FIRST_EVENT);
     }
 
-    static boolean isLoadedRow(long timestamp) {
+    public static boolean isLoadedRow(long timestamp) {
         return timestamp < FIRST_EVENT;
     }
 }
