@@ -110,10 +110,11 @@ final class RowCache {
 
     /** Ends the epoch. Returns the rows that are dirty now, or null if there are none. */
     @Nullable RowSnapshot snapshot(IntUnaryOperator groupOfHash, int groups) {
-        List<Page> dirty =
+        List<List<CachedRow>> dirty =
                 LongStream.range(log.first(), log.next())
                         .mapToObj(log::page)
                         .filter(page -> page.dirtyRows > 0)
+                        .map(Page::entries)
                         .toList();
         int ended = epoch++;
         if (dirty.isEmpty()) {
@@ -146,13 +147,11 @@ final class RowCache {
             Page page = log.page(number);
             if (page.dirtyRows > 0) {
                 List<Write> writes = new ArrayList<>();
-                page.forEachRow(
-                        page.end,
-                        entry -> {
-                            if (epoch - entry.writtenIn() >= snapshots) {
-                                clean(entry, writes);
-                            }
-                        });
+                for (CachedRow entry : page.entries()) {
+                    if (epoch - entry.writtenIn() >= snapshots) {
+                        clean(entry, writes);
+                    }
+                }
                 backend.accept(writes);
                 return OptionalLong.of(number + 1);
             }

@@ -66,7 +66,7 @@ final class RowLog {
 
     /** Whether an entry of this size needs no further page. */
     boolean hasRoomFor(int size) {
-        return next > first && page(next - 1).end + size <= pageSize;
+        return next > first && page(next - 1).hasRoomFor(size);
     }
 
     /** The place for a new entry. */
@@ -75,17 +75,14 @@ final class RowLog {
             int place = (int) (next++ % ring.length);
             ring[place] = new Page(memory.allocate(pageSize), place << addressBits);
         }
-        Page last = page(next - 1);
-        last.end += size;
-        return new CachedRow(last, last.end - size);
+        return page(next - 1).append(size);
     }
 
     /** Frees the oldest page after a last visit to its entries, which may append their twins. */
     void freeOldest(Consumer<CachedRow> visitor) {
         Page oldest = page(first);
-        int end = oldest.end;
-        oldest.end = pageSize;
-        oldest.forEachRow(end, visitor);
+        oldest.takeNoMore();
+        oldest.entries().forEach(visitor);
         memory.free(oldest.bytes);
         ring[(int) (first++ % ring.length)] = null;
     }

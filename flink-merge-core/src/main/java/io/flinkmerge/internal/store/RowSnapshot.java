@@ -40,8 +40,7 @@ public final class RowSnapshot implements RawKeyedState.Content {
     }
 
     private final CacheMemory memory;
-    private final List<Page> pages;
-    private final int[] ends;
+    private final List<List<CachedRow>> pages;
     private final int epoch;
     private final StoredRowSerializer serializer;
     private final IntUnaryOperator groupOfHash;
@@ -57,7 +56,7 @@ public final class RowSnapshot implements RawKeyedState.Content {
 
     RowSnapshot(
             CacheMemory memory,
-            List<Page> pages,
+            List<List<CachedRow>> pages,
             int epoch,
             StoredRowSerializer serializer,
             IntUnaryOperator groupOfHash,
@@ -65,13 +64,13 @@ public final class RowSnapshot implements RawKeyedState.Content {
             Runnable onRelease) {
         this.memory = memory;
         this.pages = pages;
-        this.ends = pages.stream().mapToInt(page -> page.end).toArray();
+
         this.epoch = epoch;
         this.serializer = serializer;
         this.groupOfHash = groupOfHash;
         this.groups = groups;
         this.onRelease = onRelease;
-        this.placesPerPage = pages.get(0).bytes.capacity() / CachedRow.ALIGNMENT;
+        this.placesPerPage = pages.stream().mapToInt(List::size).max().orElseThrow();
     }
 
     /** Reads one key group. Its rows have the layout of the job that wrote them. */
@@ -120,8 +119,7 @@ public final class RowSnapshot implements RawKeyedState.Content {
     }
 
     private CachedRow rowAt(int place) {
-        return new CachedRow(
-                pages.get(place / placesPerPage), place % placesPerPage * CachedRow.ALIGNMENT);
+        return pages.get(place / placesPerPage).get(place % placesPerPage);
     }
 
     private int[] placesOf(int group) {
@@ -138,16 +136,12 @@ public final class RowSnapshot implements RawKeyedState.Content {
     }
 
     private void findRows(int page, List<IntStream.Builder> found) {
-        pages.get(page)
-                .forEachRow(
-                        ends[page],
-                        row -> {
-                            if (row.wasDirtyAfter(epoch)) {
-                                found.get(groupOfHash.applyAsInt(row.keyHash()))
-                                        .add(
-                                                page * placesPerPage
-                                                        + row.offset() / CachedRow.ALIGNMENT);
-                            }
-                        });
+        List<CachedRow> entries = pages.get(page);
+        for (int i = 0; i < entries.size(); i++) {
+            CachedRow entry = entries.get(i);
+            if (entry.wasDirtyAfter(epoch)) {
+                found.get(groupOfHash.applyAsInt(entry.keyHash())).add(page * placesPerPage + i);
+            }
+        }
     }
 }

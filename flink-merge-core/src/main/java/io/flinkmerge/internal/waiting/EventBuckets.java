@@ -27,12 +27,20 @@ final class EventBuckets {
     /** The heap that a bucket takes beyond its buffer: a tree node, its time and its wrappers. */
     private static final int BUCKET_OVERHEAD = 200;
 
+    /** Covers a few seconds of disorder. */
+    private static final int RECENT_TIMES = 8192;
+
     /** The events of one time: first those that were sorted, then the unread bytes. */
     private static final class Bucket {
 
+        final long time;
         final DataOutputSerializer bytes = new DataOutputSerializer(1);
         int read;
         @Nullable Deque<Event> sorted;
+
+        Bucket(long time) {
+            this.time = time;
+        }
 
         long size() {
             return BUCKET_OVERHEAD + (long) bytes.getSharedBuffer().length;
@@ -40,6 +48,10 @@ final class EventBuckets {
     }
 
     private final NavigableMap<Long, Bucket> buckets = new TreeMap<>();
+
+    /** Buckets by the low bits of their time, which spares most events the way down the tree. */
+    private final @Nullable Bucket[] recent = new Bucket[RECENT_TIMES];
+
     private final DataInputDeserializer in = new DataInputDeserializer();
     private final EventSerializer serializer;
     private final TieOrder tieOrder;
@@ -52,12 +64,17 @@ final class EventBuckets {
     }
 
     void add(Event event) throws IOException {
-        Bucket bucket = buckets.get(event.time());
+        long time = event.time();
+        Bucket bucket = recent[placeOf(time)];
+        if (bucket == null || bucket.time != time) {
+            bucket = buckets.get(time);
+        }
         long before = bucket == null ? 0 : bucket.size();
         if (bucket == null) {
-            bucket = new Bucket();
-            buckets.put(event.time(), bucket);
+            bucket = new Bucket(time);
+            buckets.put(time, bucket);
         }
+        recent[placeOf(time)] = bucket;
         serializer.serialize(event, bucket.bytes);
         budget.add(bucket.size() - before);
     }
@@ -95,17 +112,16 @@ final class EventBuckets {
         }
         if (bucket.read == bucket.bytes.length()
                 && (bucket.sorted == null || bucket.sorted.isEmpty())) {
-            buckets.pollFirstEntry();
-            budget.add(-bucket.size());
+            drop(bucket);
         }
         return event;
     }
 
     /** Removes the events of one time, and hands them over. */
     void remove(long time, ThrowingConsumer<Event, Exception> receiver) throws Exception {
-        Bucket bucket = buckets.remove(time);
+        Bucket bucket = buckets.get(time);
         if (bucket != null) {
-            budget.add(-bucket.size());
+            drop(bucket);
             visit(bucket, receiver);
         }
     }
@@ -114,6 +130,16 @@ final class EventBuckets {
         for (Bucket bucket : buckets.values()) {
             visit(bucket, visitor);
         }
+    }
+
+    private void drop(Bucket bucket) throws IOException {
+        buckets.remove(bucket.time);
+        recent[placeOf(bucket.time)] = null;
+        budget.add(-bucket.size());
+    }
+
+    private static int placeOf(long time) {
+        return (int) time & (RECENT_TIMES - 1);
     }
 
     private void visit(Bucket bucket, ThrowingConsumer<Event, Exception> visitor) throws Exception {
