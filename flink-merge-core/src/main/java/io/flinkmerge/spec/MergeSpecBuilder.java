@@ -314,6 +314,18 @@ public final class MergeSpecBuilder {
     }
 
     /**
+     * Lets the supplied column decide for NULLs alone, so that a value which the query adds to a
+     * message is not lost.
+     *
+     * @hidden
+     */
+    @Internal
+    public MergeSpecBuilder supplyAllValues() {
+        settings.valuesAreSupplied = true;
+        return this;
+    }
+
+    /**
      * {@code merge.write-columns}: the columns, beside the key, that a JDBC target is sent.
      *
      * @hidden

@@ -45,6 +45,7 @@ final class SuppliedColumns {
     private final int[] values;
     private final int deleteColumn;
     private final boolean nullsClear;
+    private final boolean valuesAreSupplied;
     private boolean listed;
 
     SuppliedColumns(CheckedSpec spec, InputKind input) {
@@ -54,6 +55,7 @@ final class SuppliedColumns {
         boolean wholeRows = nullsClear && input.isUpdating();
         wholeGroups = wholeRows ? layout.groups() : List.of();
         values = layout.values();
+        valuesAreSupplied = spec.valuesAreSupplied();
         deleteColumn = spec.deleteColumn().map(Column::position).orElse(NONE);
         List<Column> columns = spec.columns();
         suppliedColumn = spec.suppliedColumn().map(Column::position).orElse(NONE);
@@ -119,6 +121,11 @@ final class SuppliedColumns {
             }
         }
         supplyIfPresent(row, implicit);
+        if (valuesAreSupplied) {
+            for (int column : values) {
+                supplied[column] |= !row.isNullAt(column);
+            }
+        }
         for (Group family : familiesWithVersion) {
             if (anySupplied(family.values()) || anySupplied(family.eventVersion())) {
                 supplyIfPresent(row, family.eventVersion());

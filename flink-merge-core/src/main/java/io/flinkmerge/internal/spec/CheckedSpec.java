@@ -138,6 +138,11 @@ public final class CheckedSpec implements Serializable {
         return Optional.ofNullable(settings.suppliedColumn).map(this::column);
     }
 
+    /** Whether the supplied column decides for NULLs alone. */
+    public boolean valuesAreSupplied() {
+        return settings.valuesAreSupplied;
+    }
+
     public Optional<Column> deleteColumn() {
         return Optional.ofNullable(settings.deleteColumn).map(this::column);
     }

@@ -75,6 +75,10 @@ public final class Settings implements Serializable, Cloneable {
     public JsonMode jsonMode = JsonMode.APPEND;
     public NullMode nulls = NullMode.KEEP;
     public @Nullable String suppliedColumn;
+
+    /** Whether a column with a value is supplied even if the supplied column does not name it. */
+    public boolean valuesAreSupplied;
+
     public @Nullable String errorColumn;
     public @Nullable List<String> updateColumns;
     public List<Family> families = List.of();

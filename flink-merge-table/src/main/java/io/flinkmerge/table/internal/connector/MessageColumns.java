@@ -31,7 +31,7 @@ final class MessageColumns {
             return;
         }
         if (columns.contains(SUPPLIED) && options.text(MergeOptions.SUPPLIED_COLUMN).isEmpty()) {
-            spec.suppliedColumn(SUPPLIED).nulls(NullMode.CLEAR);
+            spec.suppliedColumn(SUPPLIED).supplyAllValues().nulls(NullMode.CLEAR);
         }
         if (columns.contains(ERROR)) {
             spec.errorColumn(ERROR);
