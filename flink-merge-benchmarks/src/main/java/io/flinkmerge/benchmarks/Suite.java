@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 
 import static io.flinkmerge.benchmarks.job.Contender.FLOOR;
 import static io.flinkmerge.benchmarks.job.Contender.HAND;
+import static io.flinkmerge.benchmarks.job.Contender.LOOKUP;
 import static io.flinkmerge.benchmarks.job.Contender.MERGE;
 import static io.flinkmerge.benchmarks.job.Contender.PAIMON;
 import static io.flinkmerge.benchmarks.job.Contender.SQL;
@@ -36,6 +37,7 @@ enum Suite {
     JOBS(Metric.CPU_PER_EVENT),
     VARIANTS(Metric.CPU_PER_EVENT),
     GROWTH(Metric.CPU_PER_EVENT),
+    LOOKUPS(Metric.EVENTS_PER_SECOND),
     PRELOAD(Metric.SECONDS),
     MERGE_INTO(Metric.SECONDS),
     SOAK(Metric.LIVE_HEAP);
@@ -77,6 +79,7 @@ enum Suite {
             case JOBS -> jobs();
             case VARIANTS -> variants();
             case GROWTH -> growth();
+            case LOOKUPS -> lookups();
             case PRELOAD -> grown(List.of(MERGE), preload(1), preload(10));
             case MERGE_INTO -> grown(List.of(MERGE, SQL), mergeInto(1), mergeInto(10));
             case SOAK ->
@@ -130,6 +133,19 @@ enum Suite {
         return scenarios.stream()
                 .map(scenario -> new Match(scenario, MERGE_AND_HAND, null))
                 .toList();
+    }
+
+    private static List<Match> lookups() {
+        Workload cold = new Workload(Workload.Kind.NEW_KEYS, 1_000, NARROW.width());
+        Scenario sums =
+                streaming("cold keys with a sum", cold)
+                        .withOptions(Map.of(), Map.of("merge.columns.c0", "INCREMENT"));
+        List<Contender> both = List.of(MERGE, LOOKUP);
+        return List.of(
+                new Match(streaming("cold keys", cold), List.of(LOOKUP), null),
+                new Match(sums, List.of(LOOKUP), null),
+                new Match(streaming("warm profile", Workload.PROFILE.withKeys(10_000)), both, null),
+                new Match(streaming("warm wide", Workload.WIDE.withKeys(10_000)), both, null));
     }
 
     private static List<Match> growth() {

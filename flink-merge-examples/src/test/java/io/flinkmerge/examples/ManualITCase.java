@@ -47,7 +47,12 @@ class ManualITCase {
 
     /** These pages have tests of their own, next to the servers and classes that they need. */
     private static final Set<String> TESTED_ELSEWHERE =
-            Set.of("targets.md", "merge-into.md", "kafka-to-postgres.md", "wide-table-from-cdc.md");
+            Set.of(
+                    "targets.md",
+                    "merge-into.md",
+                    "lookups.md",
+                    "kafka-to-postgres.md",
+                    "wide-table-from-cdc.md");
 
     private static final Pattern SQL =
             Pattern.compile("(?s)```sql\n(.*?)```(?:\n+```text\n(.*?)```)?");
@@ -133,6 +138,12 @@ class ManualITCase {
     void theMessagesJobKeepsClearsAndRejects() throws Throwable {
         assertThat(printed(() -> MessagesJob.main(new String[0])).lines())
                 .containsExactly("1: 555", "MALFORMED", "1: no phone");
+    }
+
+    @Test
+    void theTotalsJobAddsToTheRowThatItLooksUp() throws Throwable {
+        assertThat(printed(() -> TotalsJob.main(new String[0])).lines())
+                .containsExactly("(UPDATE_AFTER,Total[id=c1, name=Ada, visits=101])");
     }
 
     @Test

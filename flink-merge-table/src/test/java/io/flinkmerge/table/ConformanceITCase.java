@@ -1,5 +1,6 @@
 package io.flinkmerge.table;
 
+import io.flinkmerge.table.internal.connector.FunctionCase;
 import io.flinkmerge.table.testing.CaseTable;
 import io.flinkmerge.table.testing.SqlSession;
 import io.flinkmerge.table.testing.TestTable;
@@ -26,7 +27,10 @@ import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-/** Runs the conformance cases of merge tables: on both backends, in batch mode, and on read. */
+/**
+ * Runs the conformance cases of merge tables: on both backends, in batch mode, on read, and through
+ * the keyed function.
+ */
 class ConformanceITCase {
 
     @RegisterExtension static final MiniClusterExtension CLUSTER = SqlSession.cluster();
@@ -61,6 +65,11 @@ class ConformanceITCase {
                         test ->
                                 !needsStreaming(test.getPayload())
                                         && !test.getPayload().has("error"));
+    }
+
+    static Stream<Named<JsonNode>> functionCases() {
+        return cases().filter(
+                        test -> !test.getPayload().has("batch") && !test.getPayload().has("error"));
     }
 
     static Stream<Named<JsonNode>> readCases() {
@@ -105,6 +114,32 @@ class ConformanceITCase {
         sql.insert("INSERT INTO copied SELECT * FROM merged");
 
         table.assertHolds(copy, test.get("expect"));
+        assertRejected(test, rejects);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("functionCases")
+    void theFunctionGivesTheExpectedRows(JsonNode test) throws Exception {
+        CaseTable table = new CaseTable(test);
+        TestTable target = TestTable.of();
+        TestTable rejects = TestTable.of();
+        String time = test.at("/options/merge.comparison-columns").asText().split(",", -1)[0];
+        try (FunctionCase function = new FunctionCase(test)) {
+            for (JsonNode step : test.get("steps")) {
+                List<String> listed =
+                        step.has("columns") ? CaseTable.texts(step.get("columns")) : null;
+                for (Row event :
+                        events(table, listed == null ? table.names() : listed, step).changelog()) {
+                    function.send(event, listed);
+                    if (step.has("watermark-delay") && event.getField(time) instanceof Long at) {
+                        function.advanceWatermark(at - step.get("watermark-delay").asLong());
+                    }
+                }
+            }
+            function.finish(target, rejects);
+        }
+
+        table.assertHolds(target, test.get("expect"));
         assertRejected(test, rejects);
     }
 

@@ -8,6 +8,8 @@ public enum Contender {
     MERGE,
     /** The merge connector under {@code version} ordering. */
     VERSION,
+    /** The merge connector with lookups, each of one key and 2 ms. */
+    LOOKUP,
     /** A hand-written {@code KeyedProcessFunction}. */
     HAND,
     /** Flink SQL without this library. */

@@ -34,7 +34,7 @@ final class FoldJobs {
 
     RunningJob submit() throws Exception {
         return switch (rig.trial().contender()) {
-            case MERGE, VERSION -> sql(cluster.tables(), mergeOptions(), COPY);
+            case MERGE, VERSION, LOOKUP -> sql(cluster.tables(), mergeOptions(), COPY);
             case HAND ->
                     dataStream(
                             events ->
@@ -65,6 +65,9 @@ final class FoldJobs {
             options.put("merge.ordering", "version");
         } else if (workload.outOfOrder()) {
             options.put("merge.ordering", "watermark");
+        }
+        if (rig.trial().contender() == Contender.LOOKUP) {
+            options.put("merge.on-miss", "lookup");
         }
         if (workload.hasDocument()) {
             options.put("merge.columns.attributes", "MERGE_JSON");

@@ -12,7 +12,9 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
@@ -51,7 +53,8 @@ public final class GeneratedTables implements DynamicTableSourceFactory, Dynamic
         return new Upserts();
     }
 
-    private record Scan(Rig.Input input) implements ScanTableSource, DataStreamScanProvider {
+    private record Scan(Rig.Input input)
+            implements ScanTableSource, DataStreamScanProvider, LookupTableSource {
         @Override
         public ChangelogMode getChangelogMode() {
             return ChangelogMode.insertOnly();
@@ -60,6 +63,11 @@ public final class GeneratedTables implements DynamicTableSourceFactory, Dynamic
         @Override
         public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
             return this;
+        }
+
+        @Override
+        public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+            return LookupFunctionProvider.of(new SlowLookup());
         }
 
         @Override

@@ -95,6 +95,7 @@ public final class Events {
             // A key's share is then ln(1 + 1/rank), which is Zipf's law with exponent 1.
             case PROFILE, LARGE_PATCH -> (long) Math.exp(uniform * Math.log(keys + 1.0)) - 1;
             case WIDE, DISORDER -> (long) (uniform * keys);
+            case NEW_KEYS -> keys + update;
             case DRIFTING ->
                     (update / EVENTS_PER_DRIFTING_KEY + (long) (uniform * keys / 10)) % keys;
         };

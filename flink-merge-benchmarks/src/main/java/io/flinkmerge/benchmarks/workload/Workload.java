@@ -37,7 +37,9 @@ public record Workload(Kind kind, int keys, int width) implements Serializable {
         /** As {@code WIDE}, out of order but never late. */
         DISORDER,
         /** As {@code WIDE}, on a tenth of the keys that moves on, so that old keys fall silent. */
-        DRIFTING
+        DRIFTING,
+        /** As {@code WIDE}, each on a key that no event has had. */
+        NEW_KEYS
     }
 
     public Workload withKeys(int keys) {

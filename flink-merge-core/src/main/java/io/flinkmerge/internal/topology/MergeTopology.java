@@ -88,7 +88,7 @@ public final class MergeTopology<T> {
             merge.sortInput(
                     SerializerTypeInfo.events(spec),
                     spec.isStatement() && !spec.actsOnUnmatchedRows());
-        } else if (spec.usesManagedMemory()) {
+        } else if (spec.usesManagedMemory() && isStreaming(config)) {
             merge.useManagedMemory();
         }
         if (preload != null) {
@@ -133,9 +133,7 @@ public final class MergeTopology<T> {
     /** Adds an input, and shuffles it by the primary key in place of any shuffle it asked for. */
     public <I> void addEvents(DataStream<I> events, EventReader<I> reader) {
         plan.addEventInput(reader.input(plan.spec()));
-        DataStream<Event> encoded = encode(events, reader, Content.EVENTS, null);
-
-        merge.addInput(byKey(encoded));
+        merge.addInput(byKey(encode(events, reader, Content.EVENTS, null)));
     }
 
     /** Adds the only input, which stays where it is if it is partitioned already. */

@@ -7,6 +7,7 @@ import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Specs;
 
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.types.Row;
@@ -18,6 +19,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -39,7 +43,10 @@ class LookupTest {
     }
 
     private static MergeSpecBuilder counter(String more) {
-        return Specs.keyed("n INT" + more).strategy("n", MergeStrategy.increment());
+        // Without a cache, the backend shows which rows state holds.
+        return Specs.keyed("n INT" + more)
+                .strategy("n", MergeStrategy.increment())
+                .cacheSize(MemorySize.ZERO);
     }
 
     private static MergeSpecBuilder reloading() {
@@ -111,17 +118,39 @@ class LookupTest {
         merge.send(Row.of(1, 1));
         merge.checkpointAndComplete();
         merge.advanceClock(100_000);
-        assertThat(rowsInState()).as("written after the checkpoint").isOne();
+        assertThat(merge.keysIn("rows")).as("written after the checkpoint").isOne();
 
         merge.checkpointAndComplete();
         merge.advanceClock(59_000);
-        assertThat(rowsInState()).as("settling").isOne();
+        assertThat(merge.keysIn("rows")).as("settling").isOne();
         merge.advanceClock(1_000);
-        assertThat(rowsInState()).isZero();
+        assertThat(merge.keysIn("rows")).isZero();
 
         merge.send(Row.of(1, 1));
         merge.checkpointAndComplete();
         assertThat(target.rows.values()).containsExactly(Row.of(1, 102));
+    }
+
+    @Test
+    void stateStaysFlatAndSumsExactOverTenTimesTheKeysThatItRetains() throws Exception {
+        int keysPerWave = Integer.getInteger("lookup.wave", 200);
+        int waves = 30;
+        target = new MemoryTarget();
+        start(counter("").stateTtl(Duration.ofSeconds(1)));
+        List<Long> sizes = new ArrayList<>();
+        // Each key comes in two waves, and has expired in between.
+        for (int wave = 0; wave < 2 * waves; wave++) {
+            for (int i = 0; i < keysPerWave; i++) {
+                merge.send(Row.of(wave % waves * keysPerWave + i, 1 + wave / waves));
+            }
+            merge.advanceClock(1000);
+            sizes.add(merge.checkpointAndComplete().getStateSize());
+        }
+
+        assertThat(target.rows.values()).hasSize(waves * keysPerWave);
+        assertThat(target.rows.values()).map(row -> row.getField(1)).containsOnly(3);
+        assertThat(target.keysRead).hasValue(2 * waves * keysPerWave);
+        assertThat(Collections.max(sizes)).isLessThan(sizes.get(5) * 5 / 4);
     }
 
     @Test
@@ -150,7 +179,7 @@ class LookupTest {
             merge.advanceClock(100_000);
             merge.checkpointAndComplete();
         }
-        assertThat(rowsInState()).isZero();
+        assertThat(merge.keysIn("rows")).isZero();
         merge.send(Row.of(1, 10));
         merge.checkpointAndComplete();
 
@@ -226,7 +255,7 @@ class LookupTest {
             merge.advanceClock(100_000);
             merge.checkpointAndComplete();
         }
-        assertThat(rowsInState()).isZero();
+        assertThat(merge.keysIn("rows")).isZero();
         merge.send(Row.of(2, 1));
         merge.endEvents();
 
@@ -271,11 +300,5 @@ class LookupTest {
 
     private void start(MergeSpecBuilder spec) throws Exception {
         merge = new MergeHarness(spec, Backend.HEAP, target, null);
-    }
-
-    /** A checkpoint writes the cache out. It never completes, so it lets nothing expire. */
-    private long rowsInState() throws Exception {
-        merge.checkpoint();
-        return merge.keysIn("rows");
     }
 }

@@ -189,6 +189,39 @@ class StreamingDriverTest {
     }
 
     @Test
+    void inputsThatAreAllIdleReleaseUpToTheHighestOfTheirWatermarks() throws Exception {
+        try (MergeHarness merge = new MergeHarness(ordered(), Backend.HEAP)) {
+            merge.send(Row.of(1, "a", 70L));
+            merge.watermark(0, 100);
+            merge.status(0, WatermarkStatus.IDLE);
+            merge.watermark(1, 50);
+            assertThat(merge.drainRows()).isEmpty();
+
+            merge.status(1, WatermarkStatus.IDLE);
+            assertThat(merge.drainRows()).containsExactly(Row.of(1, "a", 70L));
+        }
+    }
+
+    @Test
+    void pastTheBudgetRowsWaitForThePreloadsCheckpointInPlaceOfEvents() throws Exception {
+        MergeSpecBuilder spec =
+                Specs.keyed("n INT, padding BYTES")
+                        .strategy("n", MergeStrategy.increment())
+                        .cacheSize(MemorySize.ofMebiBytes(1));
+        try (MergeHarness merge = new MergeHarness(spec, Backend.HEAP, OutputMode.UPSERT, true)) {
+            merge.endPreload();
+            for (int i = 0; i < 5000; i++) {
+                merge.send(Row.of(i % 2, 1, new byte[1024]));
+            }
+            assertThat(merge.checkpoint().getStateSize()).isLessThan(100_000);
+            assertThat(merge.drainRows()).isEmpty();
+
+            merge.completeCheckpoint();
+            assertThat(merge.drainRows()).map(row -> row.getField(1)).containsExactly(2500, 2500);
+        }
+    }
+
+    @Test
     void emitsTheNewestRowOncePerIntervalAndBeforeACheckpoint() throws Exception {
         try (MergeHarness merge =
                 new MergeHarness(counter().flushInterval(Duration.ofSeconds(1)), Backend.HEAP)) {
