@@ -24,7 +24,7 @@ public final class CellLookup<V> {
     private final int shift;
 
     public CellLookup(int expectedSize) {
-        filter = new long[Math.max(16, Integer.highestOneBit(expectedSize) * 2)];
+        filter = new long[Math.max(64, Integer.highestOneBit(expectedSize) * 2)];
         shift = Long.numberOfLeadingZeros((long) filter.length * Long.SIZE - 1);
     }
 
@@ -35,28 +35,48 @@ public final class CellLookup<V> {
     }
 
     public @Nullable V get(byte[] bytes, int offset, int length) {
-        long bit = fingerprint(bytes, offset, length) >>> shift;
-        return (filter[word(bit)] & (1L << bit)) == 0
-                ? null
-                : entries.get(new Cell(bytes, offset, length));
+        return has(fingerprint(bytes, offset, length))
+                ? entries.get(new Cell(bytes, offset, length))
+                : null;
     }
 
-    private static int word(long bit) {
-        return (int) (bit >>> 6);
+    /** Steps over cells that, with their headers, are certainly no keys. */
+    public int skipUnknown(byte[] cells, int from, int end) {
+        int position = from;
+        while (position < end) {
+            // Each step waits for the one before it, so the usual header takes the shortest way.
+            int header = cells[position];
+            int length =
+                    header > Long.BYTES
+                            ? header + 1 - Cell.EMPTY
+                            : Cell.skip(cells, position) - position;
+            if (has(fingerprint(cells, position, length))) {
+                break;
+            }
+            position += length;
+        }
+        return position;
+    }
+
+    private boolean has(long fingerprint) {
+        long bit = fingerprint >>> shift;
+        return (filter[word(bit)] & (1L << bit)) != 0;
+    }
+
+    /** The mask changes nothing, but spares a range check. */
+    private int word(long bit) {
+        return (int) (bit >>> 6) & (filter.length - 1);
     }
 
     /** Of a long value only the ends count, which tell most apart. */
     private static long fingerprint(byte[] bytes, int offset, int length) {
-        long hash = length;
         if (length >= Long.BYTES) {
-            hash +=
-                    (long) WORDS.get(bytes, offset)
-                            + Long.rotateLeft(
-                                    (long) WORDS.get(bytes, offset + length - Long.BYTES), 29);
-        } else {
-            for (int i = 0; i < length; i++) {
-                hash = (hash << Byte.SIZE) + bytes[offset + i];
-            }
+            long last = (long) WORDS.get(bytes, offset + length - Long.BYTES);
+            return ((long) WORDS.get(bytes, offset) + Long.rotateLeft(last, 29)) * MIXER;
+        }
+        long hash = length;
+        for (int i = 0; i < length; i++) {
+            hash = (hash << Byte.SIZE) + bytes[offset + i];
         }
         return hash * MIXER;
     }

@@ -24,7 +24,6 @@ public final class JsonMerger {
     private static final byte[] EMPTY_OBJECT = {'{', '}'};
 
     private final Mode mode;
-
     private final PatchReader reader = new PatchReader();
     private final IndexWriter index = new IndexWriter();
     private final SplicedText document = new SplicedText();

@@ -65,6 +65,7 @@ public final class JsonElements extends Elements {
 
     @Override
     int read(byte[] source, int position) {
+        // Storing even the same array costs a G1 write barrier.
         if (bytes != source) {
             bytes = source;
         }

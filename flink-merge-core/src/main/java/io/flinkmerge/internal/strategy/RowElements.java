@@ -58,6 +58,7 @@ public final class RowElements extends Elements {
     /** A NULL element reads as a row without fields. */
     @Override
     int read(byte[] source, int position) {
+        // Storing even the same array costs a G1 write barrier.
         if (bytes != source) {
             bytes = source;
         }

@@ -102,13 +102,11 @@ record Union() implements Strategy {
             position = next;
         }
         byte[] bytes = stored.bytes();
-        for (int position = stored.offset(); position < stored.end(); ) {
+        int position = distinct.skipUnknown(bytes, stored.offset(), stored.end());
+        while (position < stored.end() && !added.isEmpty()) {
             int next = Cell.skip(bytes, position);
-            Cell known = distinct.get(bytes, position, next - position);
-            if (known != null) {
-                added.remove(known);
-            }
-            position = next;
+            added.remove(distinct.get(bytes, position, next - position));
+            position = distinct.skipUnknown(bytes, next, stored.end());
         }
         CellPieces union = new CellPieces();
         union.add(stored);
