@@ -52,7 +52,9 @@ public final class MergeOptions {
                     "What a failed strategy or invalid JSON does: keep-incoming, reject or fail.");
 
     public static final ConfigOption<String> JSON_MODE =
-            text(Settings.JSON_MODE, "How MERGE_JSON merges: append, override or merge-patch.");
+            text(
+                    Settings.JSON_MODE,
+                    "How MERGE_JSON merges: append, override, merge-patch, json-patch or mongodb.");
 
     public static final ConfigOption<String> SUPPLIED_COLUMN =
             text(

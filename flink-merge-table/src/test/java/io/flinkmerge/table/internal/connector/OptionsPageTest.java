@@ -120,6 +120,9 @@ class OptionsPageTest {
                         MergeOptions.FLUSH_INTERVAL.key(),
                         TimeUtils.formatWithHighestUnit(spec.flushInterval()))
                 .containsEntry(MergeOptions.MAX_ROW_SIZE.key(), spec.maxRowSize().toString())
-                .containsEntry(MergeOptions.CACHE_SIZE.key(), spec.cacheSize().toString());
+                .containsEntry(
+                        MergeOptions.CACHE_SIZE.key(),
+                        spec.cacheSize()
+                                + (spec.usesManagedMemory() ? ", and managed memory" : ""));
     }
 }
