@@ -13,6 +13,7 @@ import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
 
+import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.LogEvent;
 import org.jline.terminal.Terminal;
 
@@ -24,6 +25,7 @@ import java.util.concurrent.CountDownLatch;
 /** Starts the cluster, and opens a session on it for each script or for the prompt. */
 final class Launcher implements AutoCloseable {
     private static final String DASHBOARD_PORTS = "8081-8181";
+    private static final String KEY_TRACE = "io.flinkmerge.internal.processor.KeyTrace";
 
     private interface Work {
         Outcome run(Shell shell, SqlSession session) throws IOException;
@@ -125,12 +127,15 @@ final class Launcher implements AutoCloseable {
         }
     }
 
-    /** Of all that is logged, only the connector's warnings reach the screen. */
+    /** Of all that is logged, only the connector's warnings and traced keys reach the screen. */
     private void print(LogEvent event) {
         String message = event.getMessage().getFormattedMessage();
         if (event.getLoggerName().equals(PlanningWarnings.class.getName())) {
             screen.warnOnce(message);
-        } else if (!event.getLoggerName().startsWith(Launcher.class.getPackageName())) {
+        } else if (event.getLoggerName().equals(KEY_TRACE)) {
+            screen.note(message);
+        } else if (event.getLevel().isMoreSpecificThan(Level.WARN)
+                && !event.getLoggerName().startsWith(Launcher.class.getPackageName())) {
             screen.warn(message);
         }
     }

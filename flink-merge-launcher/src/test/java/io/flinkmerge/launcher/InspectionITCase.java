@@ -93,7 +93,8 @@ class InspectionITCase extends LauncherTestBase {
                 .contains("No row and no waiting event. One of its keys is {\"region\":\"a=b\"");
         assertThatThrownBy(() -> inspect(checkpoint, "id=1", "land=a"))
                 .isInstanceOf(ValidationException.class)
-                .hasMessageContaining("Merge[held] takes --key region=VALUE --key id=VALUE.");
+                .hasMessageContaining(
+                        "Merge[held] takes --key region=<STRING> --key id=<DECIMAL(5, 1)>.");
     }
 
     private String inspect(String savepoint, String... key) throws Exception {

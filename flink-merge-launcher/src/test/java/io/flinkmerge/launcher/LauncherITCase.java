@@ -55,7 +55,7 @@ class LauncherITCase extends LauncherTestBase {
                 SET 'parallelism.default' = '3';
                 CREATE TABLE docs (id INT, doc STRING, version INT, PRIMARY KEY (id) NOT ENFORCED) WITH (
                   'connector' = 'merge', 'target.connector' = 'blackhole', 'merge.preload' = 'never',
-                  'merge.columns.doc' = 'MERGE_JSON', 'merge.comparison-columns' = 'version');
+                  'merge.columns.doc' = 'MERGE_JSON', 'merge.comparison-columns' = 'version', 'merge.trace-keys' = '77');
                 CREATE TABLE ids (id INT, n INT, PRIMARY KEY (id) NOT ENFORCED) WITH (
                   'connector' = 'merge', 'target.connector' = 'blackhole', 'merge.preload' = 'never');
                 CREATE TABLE numbers (n INT) WITH (
@@ -78,6 +78,7 @@ class LauncherITCase extends LauncherTestBase {
                           Rows: 10 inserted, 0 updated, 0 deleted
                         Finished in\
                         """);
+        assertThat(ERR.toString(UTF_8)).containsOnlyOnce("Key {\"id\":77}: +I");
     }
 
     @Test
@@ -138,6 +139,21 @@ class LauncherITCase extends LauncherTestBase {
                         line ->
                                 line.startsWith(
                                         "Warning: MERGE INTO totals: * leaves these source columns unused: totl. "));
+    }
+
+    @Test
+    void aSkippedPreloadIsWarnedOfOnce() throws Exception {
+        run(
+                """
+                CREATE TABLE latest (id INT PRIMARY KEY NOT ENFORCED, n INT) WITH (
+                  'connector' = 'merge', 'target.connector' = 'write-only');
+                EXPLAIN INSERT INTO latest VALUES (1, 1);
+                """);
+
+        assertThat(ERR.toString(UTF_8))
+                .startsWith("Warning: ")
+                .contains("latest", "preload")
+                .hasLineCount(1);
     }
 
     @Test

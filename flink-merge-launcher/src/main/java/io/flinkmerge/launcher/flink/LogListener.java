@@ -1,6 +1,5 @@
 package io.flinkmerge.launcher.flink;
 
-import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.Logger;
@@ -9,7 +8,7 @@ import org.apache.logging.log4j.core.config.Property;
 
 import java.util.function.Consumer;
 
-/** Passes on the warnings and errors of a logger, and of those below it, until it is closed. */
+/** Passes on the events of a logger, and of those below it, until it is closed. */
 public final class LogListener extends AbstractAppender implements AutoCloseable {
     private final Logger logger;
     private final Consumer<LogEvent> listener;
@@ -25,9 +24,7 @@ public final class LogListener extends AbstractAppender implements AutoCloseable
 
     @Override
     public void append(LogEvent event) {
-        if (event.getLevel().isMoreSpecificThan(Level.WARN)) {
-            listener.accept(event);
-        }
+        listener.accept(event);
     }
 
     @Override

@@ -1,9 +1,11 @@
 package io.flinkmerge.launcher.flink;
 
+import io.flinkmerge.internal.flink.RawKeyedState;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.StoredRow;
 import io.flinkmerge.internal.state.EventSerializer;
 import io.flinkmerge.internal.state.StoredRowSerializer;
+import io.flinkmerge.internal.store.RowSnapshot;
 
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -21,17 +23,20 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
 import org.apache.flink.runtime.checkpoint.OperatorState;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.state.IncrementalKeyedStateHandle;
 import org.apache.flink.runtime.state.KeyGroupsSavepointStateHandle;
 import org.apache.flink.runtime.state.KeyedBackendSerializationProxy;
 import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.StreamStateHandle;
+import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot;
 import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot.CommonSerializerKeys;
 import org.apache.flink.runtime.state.ttl.TtlStateFactory.TtlSerializerSnapshot;
-import org.apache.flink.state.api.OperatorIdentifier;
-import org.apache.flink.state.api.SavepointReader;
 import org.apache.flink.state.api.functions.KeyedStateReaderFunction;
+import org.apache.flink.state.api.input.KeyedStateInputFormat;
+import org.apache.flink.state.api.input.SourceBuilder;
+import org.apache.flink.state.api.input.operator.KeyedStateReaderOperator;
 import org.apache.flink.state.api.runtime.SavepointLoader;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -58,21 +63,19 @@ public final class SavedMerge {
     private static final String ROWS = "rows";
     private static final String SPILLED_EVENTS = "waiting-events";
 
-    private final String savepoint;
     private final OperatorState operator;
     private final String backend;
     private final TypeSerializerSnapshot<Object> keys;
     private final Map<String, TypeSerializerSnapshot<?>> states = new TreeMap<>();
 
-    private SavedMerge(String savepoint, OperatorState operator, KeyedStateHandle handle)
-            throws IOException {
+    private SavedMerge(OperatorState operator, KeyedStateHandle handle) throws IOException {
         KeyedBackendSerializationProxy<Object> header =
                 new KeyedBackendSerializationProxy<>(
                         Thread.currentThread().getContextClassLoader());
         try (InputStream in = headerOf(handle).openInputStream()) {
             header.read(new DataInputViewStreamWrapper(in));
         }
-        this.savepoint = savepoint;
+
         this.operator = operator;
         // Either backend reads a canonical savepoint, and RocksDB needs no heap for it.
         this.backend =
@@ -100,7 +103,7 @@ public final class SavedMerge {
                             .flatMap(subtask -> subtask.getManagedKeyedState().stream())
                             .findFirst();
             if (handle.isPresent()) {
-                merges.add(new SavedMerge(savepoint, operator, handle.get()));
+                merges.add(new SavedMerge(operator, handle.get()));
             }
         }
         return merges.stream()
@@ -174,6 +177,16 @@ public final class SavedMerge {
         return lists;
     }
 
+    /** The rows that only the merge's cache held. They override those of {@link #rows}. */
+    public void forEachCachedRow(RowSnapshot.Reader reader) throws IOException {
+        ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
+        for (OperatorSubtaskState subtask : operator.getStates()) {
+            RawKeyedState.read(
+                    subtask.getRawKeyedState(),
+                    group -> RowSnapshot.read(group, classLoader, reader));
+        }
+    }
+
     /** Calls the reader for each key, in a job of its own. The reader must emit for every key. */
     public <T> DataStream<T> read(
             Configuration cluster,
@@ -182,12 +195,37 @@ public final class SavedMerge {
             throws IOException {
         Configuration options =
                 new Configuration(cluster).set(StateBackendOptions.STATE_BACKEND, backend);
-        return SavepointReader.read(new StreamExecutionEnvironment(options), savepoint)
-                .readKeyedState(
-                        OperatorIdentifier.forUidHash(operator.getOperatorID().toHexString()),
-                        reader,
-                        new SavedKeys(keys.restoreSerializer()),
-                        type);
+        StreamExecutionEnvironment env = new StreamExecutionEnvironment(options);
+        // As SavepointReader does, but that would take the cached rows for timers.
+        KeyedStateInputFormat<Object, VoidNamespace, T> format =
+                new KeyedStateInputFormat<>(
+                        withoutRawState(),
+                        null,
+                        options,
+                        new KeyedStateReaderOperator<>(
+                                reader, new SavedKeys(keys.restoreSerializer())),
+                        env.getConfig());
+        return SourceBuilder.fromFormat(env, format, type);
+    }
+
+    private OperatorState withoutRawState() {
+        OperatorState copy =
+                new OperatorState(
+                        null,
+                        null,
+                        operator.getOperatorID(),
+                        operator.getParallelism(),
+                        operator.getMaxParallelism());
+        operator.getSubtaskStates()
+                .forEach(
+                        (index, subtask) ->
+                                copy.putState(
+                                        index,
+                                        OperatorSubtaskState.builder()
+                                                .setManagedKeyedState(
+                                                        subtask.getManagedKeyedState())
+                                                .build()));
+        return copy;
     }
 
     private static final class SavedKeys extends GenericTypeInfo<Object> {

@@ -1,5 +1,6 @@
 package io.flinkmerge.launcher.inspect;
 
+import io.flinkmerge.internal.row.CellSchema;
 import io.flinkmerge.launcher.flink.SavedMerge;
 import io.flinkmerge.launcher.inspect.KeyReader.Finding;
 import io.flinkmerge.launcher.inspect.KeyReader.Kind;
@@ -32,17 +33,22 @@ public record Inspection(String savepoint, List<String> key) {
         }
         List<String> otherKeys = new ArrayList<>();
         for (SavedMerge merge : merges) {
-            List<String> columns =
-                    WantedKey.columnsOf(merge.rowSerializer().createInstance().layout());
-            Optional<WantedKey> wanted = WantedKey.of(key, columns);
+            CellSchema rows = merge.rowSerializer().createInstance().layout();
+            Optional<WantedKey> wanted = WantedKey.of(key, rows);
             if (wanted.isPresent()) {
                 List<String> lines = lines(read(merge, wanted.get(), cluster));
                 out.println(merge.name());
                 lines.forEach(line -> out.println("  " + line));
             } else {
                 otherKeys.add(
-                        columns.stream()
-                                .map(column -> "--key " + column + "=VALUE")
+                        WantedKey.columnsOf(rows).stream()
+                                .map(
+                                        column ->
+                                                "--key "
+                                                        + column.column()
+                                                        + "=<"
+                                                        + column.type().copy(true).asSummaryString()
+                                                        + ">")
                                 .collect(joining(" ", merge.name() + " takes ", ".")));
             }
         }
@@ -61,6 +67,15 @@ public record Inspection(String savepoint, List<String> key) {
                         .executeAndCollect("Inspect " + merge.name())) {
             all.forEachRemaining(findings::add);
         }
+        merge.forEachCachedRow(
+                (key, row) -> {
+                    if (wanted.isKeyOf(wanted.keyLayout(), key.bytes())) {
+                        findings.removeIf(older -> older.kind() == Kind.ROW);
+                        findings.addAll(row == null ? List.of() : Finding.of(row));
+                    } else if (row != null && findings.isEmpty()) {
+                        findings.add(Finding.ofOtherKey(row.layout(), row.cells()));
+                    }
+                });
         return findings;
     }
 

@@ -44,6 +44,16 @@ public final class KeyReader extends KeyedStateReaderFunction<Object, KeyReader.
     /** A line to print. Its time is the one that an event waits for. */
     public record Finding(Kind kind, long time, String text) {
         private static final Finding NOTHING = new Finding(Kind.NOTHING, Event.NO_TIME, "");
+
+        static List<Finding> of(StoredRow row) {
+            return StateText.of(row).stream()
+                    .map(line -> new Finding(Kind.ROW, Event.NO_TIME, line))
+                    .toList();
+        }
+
+        static Finding ofOtherKey(CellSchema layout, byte[] cells) {
+            return new Finding(Kind.OTHER_KEY, Event.NO_TIME, StateText.keyOf(layout, cells));
+        }
     }
 
     private final WantedKey wanted;
@@ -75,8 +85,7 @@ public final class KeyReader extends KeyedStateReaderFunction<Object, KeyReader.
         out.collect(Finding.NOTHING);
         StoredRow row = rows.value();
         if (row != null && isWanted(row.layout(), row.cells(), out)) {
-            StateText.of(row)
-                    .forEach(line -> out.collect(new Finding(Kind.ROW, Event.NO_TIME, line)));
+            Finding.of(row).forEach(out::collect);
         }
         if (spilled != null) {
             Map<Integer, List<Event>> byArrival = new TreeMap<>();
@@ -104,7 +113,7 @@ public final class KeyReader extends KeyedStateReaderFunction<Object, KeyReader.
         boolean isWanted = wanted.isKeyOf(layout, cells);
         if (!isWanted && !hasShownOtherKey) {
             hasShownOtherKey = true;
-            out.collect(new Finding(Kind.OTHER_KEY, Event.NO_TIME, StateText.keyOf(layout, cells)));
+            out.collect(Finding.ofOtherKey(layout, cells));
         }
         return isWanted;
     }

@@ -1,89 +1,90 @@
 package io.flinkmerge.launcher.inspect;
 
 import io.flinkmerge.internal.cell.Cell;
-import io.flinkmerge.internal.cell.CellJson;
+import io.flinkmerge.internal.cell.CellCodec;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.row.CellSchema;
 import io.flinkmerge.internal.row.CellSchema.Purpose;
 import io.flinkmerge.internal.row.CellSchema.Slot;
+import io.flinkmerge.internal.types.DefaultValues;
 
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.math.NumberUtils;
 
 import java.io.Serializable;
-import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * The key that a user asks for.
  *
- * @param values the text of each of its columns
+ * @param values the bytes of each of its columns
  */
-record WantedKey(Map<String, String> values) implements Serializable {
+record WantedKey(CellSchema keyLayout, Map<String, byte[]> values) implements Serializable {
 
     /**
      * Reads a {@code COLUMN=VALUE} for each column of the key, or the bare value of its only one.
-     * Empty if the words are for a table with another key.
+     * Empty if the words are no key of a table with these rows.
      */
-    static Optional<WantedKey> of(List<String> words, List<String> columns) {
-        Map<String, String> values = new HashMap<>();
-        for (String word : words) {
-            String name = StringUtils.substringBefore(word, "=");
-            if (word.contains("=") && columns.contains(name)) {
-                values.put(name, word.substring(name.length() + 1));
-            } else if (columns.size() == 1) {
-                values.put(columns.get(0), word);
-            }
+    static Optional<WantedKey> of(List<String> words, CellSchema rows) {
+        List<Slot> columns = columnsOf(rows);
+        Map<String, byte[]> values = new HashMap<>();
+        for (Slot column : columns) {
+            String prefix = column.column() + "=";
+            words.stream()
+                    .filter(word -> word.startsWith(prefix) || columns.size() == 1)
+                    .findFirst()
+                    .flatMap(word -> parse(column.type(), StringUtils.removeStart(word, prefix)))
+                    .ifPresent(value -> values.put(column.column(), value));
         }
-        return words.size() == columns.size() && values.size() == columns.size()
-                ? Optional.of(new WantedKey(values))
-                : Optional.empty();
+        if (words.size() != columns.size() || values.size() != columns.size()) {
+            return Optional.empty();
+        }
+        List<Slot> byName = columns.stream().sorted(Comparator.comparing(Slot::column)).toList();
+        return Optional.of(new WantedKey(new CellSchema(byName), values));
     }
 
-    static List<String> columnsOf(CellSchema layout) {
-        return layout.slots().stream()
-                .filter(slot -> slot.purpose() == Purpose.KEY)
-                .map(Slot::column)
-                .toList();
+    static List<Slot> columnsOf(CellSchema layout) {
+        return layout.slots().stream().filter(slot -> slot.purpose() == Purpose.KEY).toList();
     }
 
-    /** Whether a stored row or an event has this key. */
+    private static Optional<byte[]> parse(LogicalType type, String text) {
+        try {
+            return Optional.of(
+                    comparable(type, CellCodec.of(type).toCell(DefaultValues.parse(type, text))));
+        } catch (IllegalArgumentException notOfThisType) {
+            return Optional.empty();
+        }
+    }
+
+    /** Nobody types the padding of a CHAR. */
+    private static byte[] comparable(LogicalType type, Cell value) {
+        return type.is(LogicalTypeRoot.CHAR)
+                ? value.asText().stripTrailing().getBytes(UTF_8)
+                : value.toByteArray();
+    }
+
+    /** Whether the cells of a key, a stored row or an event have this key. */
     boolean isKeyOf(CellSchema layout, byte[] bytes) {
         Cells cells = new Cells(layout.size()).pointTo(bytes);
         for (int i = 0; i < layout.size(); i++) {
             Slot slot = layout.slots().get(i);
             if (slot.purpose() == Purpose.KEY
                     && !(cells.hasValue(i)
-                            && means(
-                                    values.getOrDefault(slot.column(), ""),
-                                    slot.type(),
-                                    cells.value(i)))) {
+                            && Arrays.equals(
+                                    values.get(slot.column()),
+                                    comparable(slot.type(), cells.value(i))))) {
                 return false;
             }
         }
         return true;
-    }
-
-    private static boolean means(String text, LogicalType type, Cell value) {
-        if (type.is(LogicalTypeRoot.CHAR)) {
-            return text.stripTrailing().equals(value.asText().stripTrailing());
-        } else if (type.is(LogicalTypeRoot.VARCHAR)) {
-            return text.equals(value.asText());
-        }
-        String shown = StringUtils.unwrap(CellJson.of(type, value), '"');
-        boolean numbers =
-                type.is(LogicalTypeFamily.NUMERIC)
-                        && NumberUtils.isParsable(text)
-                        && NumberUtils.isCreatable(shown);
-        return numbers
-                ? new BigDecimal(text).compareTo(new BigDecimal(shown)) == 0
-                : text.equals(shown);
     }
 }

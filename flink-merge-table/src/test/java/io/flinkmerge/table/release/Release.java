@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The folder of files that one release wrote. {@code docs/upgrades.md} says how it is made. */
+/** The folder of files that one release wrote. {@code docs/state-format.md} says how it is made. */
 record Release(Path folder) {
 
     /** The system property that names the release whose files are to be written. */
