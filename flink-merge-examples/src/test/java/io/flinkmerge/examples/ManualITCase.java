@@ -52,7 +52,8 @@ class ManualITCase {
                     "merge-into.md",
                     "lookups.md",
                     "kafka-to-postgres.md",
-                    "wide-table-from-cdc.md");
+                    "wide-table-from-cdc.md",
+                    "nightly-merge.md");
 
     private static final Pattern SQL =
             Pattern.compile("(?s)```sql\n(.*?)```(?:\n+```text\n(.*?)```)?");
