@@ -6,6 +6,7 @@ import io.flinkmerge.internal.loading.RestartGuard;
 import io.flinkmerge.internal.loading.TargetLookup;
 import io.flinkmerge.internal.output.Changelog;
 import io.flinkmerge.internal.output.OutputSpec;
+import io.flinkmerge.internal.partial.HeldEvents;
 import io.flinkmerge.internal.partial.PartialTarget;
 import io.flinkmerge.internal.processor.Expiry;
 import io.flinkmerge.internal.processor.KeyProcessor;
@@ -123,7 +124,12 @@ public final class MergePlan<T> implements Driver.Factory<T> {
                         output.withRejects() ? subtask::reject : null,
                         context);
         if (partial != null) {
-            processor.writeTo(partial, rows, subtask.time(), runtime.getUserCodeClassLoader());
+            processor.writeTo(
+                    partial,
+                    rows,
+                    HeldEvents.in(subtask.backend(), spec),
+                    subtask.time(),
+                    runtime.getUserCodeClassLoader());
         }
         return processor;
     }

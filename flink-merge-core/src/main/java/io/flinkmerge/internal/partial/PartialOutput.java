@@ -41,6 +41,7 @@ public final class PartialOutput implements AutoCloseable {
     /** Keys whose change the merge holds back. Without an entry here it is written all the same. */
     private final PendingWrites held = new PendingWrites();
 
+    private final HeldEvents heldEvents;
     private final PartialWriter writer;
     private final WritePlanner planner;
     private final RefusedWrites refused;
@@ -60,9 +61,11 @@ public final class PartialOutput implements AutoCloseable {
             PartialTarget target,
             Fold fold,
             Merge merge,
+            HeldEvents heldEvents,
             ProcessingTimeService time,
             ClassLoader classLoader,
             boolean resumed) {
+        this.heldEvents = heldEvents;
         this.writer = target.open(classLoader);
         this.planner = new WritePlanner(spec, fold, resumed);
         ValueCheck check = new ValueCheck(spec, fold, writer);
@@ -91,14 +94,20 @@ public final class PartialOutput implements AutoCloseable {
      * Takes an event whose change the merge holds back, and later gives to {@link #addRow}. As long
      * as the heap allows, the write is then the same as if it had not been held.
      */
-    public void addHeld(Event event, byte @Nullable [] before, FoldResult result) {
+    public void addHeld(Event event, byte @Nullable [] before, FoldResult result)
+            throws IOException {
         PendingWrite write = held.remove(event.key());
         if (write == null || !Arrays.equals(write.newest, before)) {
             write = new PendingWrite(event.key(), before);
         }
         note(write, event, result);
-        if (!write.isEmpty() && held.bytes() + write.size() <= MAX_BYTES) {
+        if (held.bytes() + write.size() > MAX_BYTES) {
+            heldEvents.clear(write.key);
+        } else if (!write.isEmpty()) {
             held.put(write);
+            if (keepsEvents) {
+                heldEvents.add(event, before, result);
+            }
         }
     }
 
@@ -113,12 +122,11 @@ public final class PartialOutput implements AutoCloseable {
         if (write == null || !planner.sameOutput(write.newest, after)) {
             write = new PendingWrite(key, after);
         }
-        // The first events are missing if a restore or the heap's limit came between.
-        if (removed && before != null && write.deletedBy == null) {
-            startAt(null, write);
-            write.deletedBy = before;
+        boolean lostItsDelete = removed && before != null && write.deletedBy == null;
+        if (lostItsDelete || !Arrays.equals(before, write.base)) {
+            addEarlierEvents(write, before, lostItsDelete);
         }
-        startAt(before, write);
+        heldEvents.clear(key);
         resume(write);
     }
 
@@ -152,6 +160,23 @@ public final class PartialOutput implements AutoCloseable {
     private Step changeWithoutEvents(Key key, byte @Nullable [] before, byte @Nullable [] after) {
         FoldResult result = new FoldResult(FoldResult.Outcome.APPLIED, after, List.of());
         return new Step(planner.describe(key, before, after), result.outcome(), result);
+    }
+
+    /** A write lacks its first events if a restore or the heap's limit came between. */
+    private void addEarlierEvents(PendingWrite write, byte @Nullable [] before, boolean deleted)
+            throws IOException {
+        List<Step> stored = heldEvents.between(write.key, before, write.newest);
+        if (!stored.isEmpty()) {
+            write.replaceSteps(stored, before);
+        } else {
+            if (deleted) {
+                startAt(null, write);
+            }
+            startAt(before, write);
+        }
+        if (deleted) {
+            write.deletedBy = before;
+        }
     }
 
     private void startAt(byte @Nullable [] row, PendingWrite write) {

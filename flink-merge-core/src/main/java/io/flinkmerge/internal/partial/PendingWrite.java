@@ -76,6 +76,14 @@ final class PendingWrite {
         base = before;
     }
 
+    /** Takes all the events from an earlier row on. */
+    void replaceSteps(List<Step> all, byte @Nullable [] before) {
+        steps.clear();
+        stepBytes = 0;
+        all.forEach(this::keep);
+        base = before;
+    }
+
     /** Whether its events have left nothing to write. */
     boolean isEmpty() {
         return newest == base && deletedBy == null && !forced && doubtful.isEmpty();

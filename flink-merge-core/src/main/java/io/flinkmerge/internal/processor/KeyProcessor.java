@@ -8,6 +8,7 @@ import io.flinkmerge.internal.fold.OutputRows;
 import io.flinkmerge.internal.output.Changelog;
 import io.flinkmerge.internal.output.HeldChange;
 import io.flinkmerge.internal.output.UnknownRows;
+import io.flinkmerge.internal.partial.HeldEvents;
 import io.flinkmerge.internal.partial.PartialOutput;
 import io.flinkmerge.internal.partial.PartialTarget;
 import io.flinkmerge.internal.row.ChangeEvents;
@@ -105,7 +106,11 @@ public final class KeyProcessor {
 
     /** Sends all changes to a target that takes single columns, in place of the changelog. */
     public void writeTo(
-            PartialTarget target, Rows rows, ProcessingTimeService time, ClassLoader classLoader) {
+            PartialTarget target,
+            Rows rows,
+            HeldEvents heldEvents,
+            ProcessingTimeService time,
+            ClassLoader classLoader) {
         PartialOutput.Merge merge =
                 new PartialOutput.Merge() {
                     @Override
@@ -123,7 +128,14 @@ public final class KeyProcessor {
                 };
         partial =
                 new PartialOutput(
-                        spec, target, fold, merge, time, classLoader, changelog.repeats());
+                        spec,
+                        target,
+                        fold,
+                        merge,
+                        heldEvents,
+                        time,
+                        classLoader,
+                        changelog.repeats());
     }
 
     /** Writes what a partial target has yet to be sent. */

@@ -36,12 +36,13 @@ import java.util.stream.Stream;
 final class Attempt implements PartialOutput.Merge {
 
     final Map<Key, byte[]> state = new HashMap<>();
+    final Map<Key, List<Event>> heldEvents = new HashMap<>();
     final List<RowData> rejected = new ArrayList<>();
 
     private final CheckedSpec spec;
     private final MemoryTable target;
-    final Fold fold;
-    final Function<RowData, Event> encoder;
+    private final Fold fold;
+    private final Function<RowData, Event> encoder;
     final PartialOutput output;
 
     Attempt(MergeSpecBuilder spec, MemoryTable target) throws Exception {
@@ -56,7 +57,19 @@ final class Attempt implements PartialOutput.Merge {
         this.encoder = EventReader.ofRowData(null).open(spec, loader);
         this.output =
                 new PartialOutput(
-                        spec, target, fold, this, new TestProcessingTimeService(), loader, resumed);
+                        spec,
+                        target,
+                        fold,
+                        this,
+                        new HeldEvents(
+                                spec,
+                                key ->
+                                        new MemoryList(
+                                                heldEvents.computeIfAbsent(
+                                                        key, k -> new ArrayList<>()))),
+                        new TestProcessingTimeService(),
+                        loader,
+                        resumed);
     }
 
     Attempt restoredFrom(Map<Key, byte[]> checkpoint) throws Exception {
@@ -86,6 +99,20 @@ final class Attempt implements PartialOutput.Merge {
         return this;
     }
 
+    /** Sends events whose changes are held back. */
+    Attempt hold(RowData... rows) throws IOException {
+        for (RowData row : rows) {
+            Event event = encoder.apply(row);
+            FoldResult result = fold.apply(state.get(event.key()), event);
+            output.addHeld(event, state.put(event.key(), result.row()), result);
+        }
+        return this;
+    }
+
+    Key key(long id) {
+        return encoder.apply(row(id, null, null, null)).key();
+    }
+
     /** Sends a {@code -U} and its {@code +U} as one event. */
     Attempt update(RowData before, RowData after) throws IOException {
         return add(
@@ -97,8 +124,7 @@ final class Attempt implements PartialOutput.Merge {
 
     /** Says that no {@code +U} is coming for the key. */
     Attempt settle(long id) throws IOException {
-        Key key = encoder.apply(row(id, null, null, null)).key();
-        return add(new ChangeEvents(spec).settlement(key, Long.MAX_VALUE));
+        return add(new ChangeEvents(spec).settlement(key(id), Long.MAX_VALUE));
     }
 
     static RowData as(RowKind kind, RowData row) {

@@ -1,7 +1,5 @@
 package io.flinkmerge.internal.partial;
 
-import io.flinkmerge.internal.fold.FoldResult;
-import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.mode.ErrorPolicy;
 import io.flinkmerge.mode.NullMode;
@@ -14,6 +12,8 @@ import org.apache.flink.types.RowKind;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -116,18 +116,17 @@ class PartialOutputTest {
         assertThat(table.rows.get(1L).get(3)).isEqualTo(3);
     }
 
-    @Test
-    void eventsWhoseChangeWasHeldBackAreStillRejectedOneByOne() throws Exception {
-        Attempt job = new Attempt(spec(), table);
-        Key key = job.encoder.apply(row(1, null, null, null)).key();
-        for (long amount : new long[] {2, -9, 3}) {
-            Event event = job.encoder.apply(row(1, null, null, amount));
-            FoldResult result = job.fold.apply(job.state.get(key), event);
-            job.output.addHeld(event, job.state.put(key, result.row()), result);
-        }
-        job.flush();
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void eventsWhoseChangeWasHeldBackAreStillRejectedOneByOne(boolean restores) throws Exception {
+        Attempt first =
+                new Attempt(spec(), table).hold(row(1, null, null, 2L), row(1, null, null, -9L));
+        Attempt job = restores ? first.restoredFrom(first.state) : first;
+        job.heldEvents.putAll(first.heldEvents);
+        job.hold(row(1, null, null, 3L)).flush();
         assertThat(table.writes).isEmpty();
 
+        Key key = job.key(1);
         job.output.addRow(key, null, job.state.get(key), false);
         job.flush();
 
@@ -135,13 +134,29 @@ class PartialOutputTest {
                 .isEqualTo(job.output())
                 .containsValue(Arrays.asList(1L, null, null, 5L, null));
         assertThat(job.rejected).map(row -> row.getLong(3)).containsExactly(-9L);
+        assertThat(job.heldEvents.get(key)).isEmpty();
+    }
+
+    @Test
+    void aHeldChangeThatLacksAnEventIsRefusedAsOne() throws Exception {
+        Attempt first =
+                new Attempt(spec(), table).hold(row(1, null, null, 2L), row(1, null, null, -9L));
+        Attempt job = first.restoredFrom(first.state);
+        Key key = job.key(1);
+        job.heldEvents.put(key, first.heldEvents.get(key).subList(0, 1));
+
+        job.output.addRow(key, null, job.state.get(key), false);
+        job.flush();
+
+        assertThat(table.rows).isEmpty();
+        assertThat(job.rejected).map(row -> row.getLong(3)).containsExactly(-7L);
     }
 
     @Test
     void aHeldKeyThatWasDeletedAndRevivedStartsCleanAfterARestore() throws Exception {
         table.rows.put(1L, Arrays.asList(1L, 1L, 1L, null, 99L));
         Attempt failed = new Attempt(spec(), new MemoryTable(1));
-        Key key = failed.encoder.apply(row(1, null, null, null)).key();
+        Key key = failed.key(1);
         byte[] before = failed.send(row(1, 1L, 1L, null)).state.get(key);
         failed.send(Attempt.as(RowKind.DELETE, row(1, null, null, null)), row(1, 2L, null, null));
 
