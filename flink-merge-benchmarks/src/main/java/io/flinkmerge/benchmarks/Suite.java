@@ -80,7 +80,12 @@ enum Suite {
             case VARIANTS -> variants();
             case GROWTH -> growth();
             case LOOKUPS -> lookups();
-            case PRELOAD -> grown(List.of(MERGE), preload(1), preload(10));
+            case PRELOAD ->
+                    grown(
+                            List.of(MERGE),
+                            preload("1M rows", 1, 1),
+                            preload("10M rows", 10, 1),
+                            preload("10M rows, parallelism 2", 10, 2));
             case MERGE_INTO -> grown(List.of(MERGE, SQL), mergeInto(1), mergeInto(10));
             case SOAK ->
                     List.of(
@@ -156,7 +161,11 @@ enum Suite {
                         grown(
                                 streaming("wide: 100k keys", wide),
                                 streaming("wide: 10x keys", Workload.WIDE),
-                                streaming("wide: 10x columns", wide.withWidth(320))),
+                                streaming("wide: 10x columns", wide.withWidth(320)),
+                                streaming("wide: 10x memory", wide.withKeys(6 * MILLION))
+                                        .withOptions(
+                                                Map.of("taskmanager.memory.managed.size", "160m"),
+                                                Map.of())),
                         grown(
                                 streaming("profile: 10k keys", profile),
                                 streaming("profile: 10x document", profile.withWidth(60)),
@@ -191,13 +200,15 @@ enum Suite {
         return Scenario.of(name, Scenario.Procedure.THROUGHPUT, workload, ENDLESS, backend);
     }
 
-    private static Scenario preload(int millions) {
+    private static Scenario preload(String name, int millions, int parallelism) {
         return onSmallHeap(
-                        millions + "M rows",
+                        name,
                         Scenario.Procedure.PRELOAD,
                         NARROW.withKeys(millions * MILLION),
                         10_000)
-                .withOptions(Map.of(), Map.of("merge.preload", "always"));
+                .withOptions(
+                        Map.of("parallelism.default", String.valueOf(parallelism)),
+                        Map.of("merge.preload", "always"));
     }
 
     private static Scenario mergeInto(int millions) {

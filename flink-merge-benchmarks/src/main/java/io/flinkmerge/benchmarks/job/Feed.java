@@ -27,7 +27,7 @@ final class Feed {
     }
 
     RowData emit(long number) {
-        emitted.lazySet(number + 1);
+        emitted.incrementAndGet();
         return rows.apply(number);
     }
 

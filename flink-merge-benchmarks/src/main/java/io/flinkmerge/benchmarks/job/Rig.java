@@ -67,7 +67,7 @@ final class Rig {
         return input == Input.EVENTS ? events : target;
     }
 
-    /** Reads a feed in one subtask, so that its order is the same at any parallelism. */
+    /** Reads events in one subtask, so that their order is the same at any parallelism. */
     DataStream<RowData> read(
             Input input, StreamExecutionEnvironment env, WatermarkStrategy<RowData> watermarks) {
         DataGeneratorSource<RowData> source =
@@ -75,7 +75,8 @@ final class Rig {
                         number -> current().feed(input).emit(number),
                         feed(input).size(),
                         trial.workload().typeInformation());
-        return env.fromSource(source, watermarks, input.name()).setParallelism(1);
+        return env.fromSource(source, watermarks, input.name())
+                .setParallelism(input == Input.EVENTS ? 1 : env.getParallelism());
     }
 
     /** Returns a counter for one subtask of the sink. */
