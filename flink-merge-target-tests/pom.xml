@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>flink-merge-target-tests</artifactId>
-  <description>Tests of merge tables against real Kafka, PostgreSQL, Paimon and files.</description>
+  <description>Tests of merge tables against real Kafka, PostgreSQL, Paimon, Iceberg and files.</description>
 
   <properties>
     <debezium.version>3.5.0.Final</debezium.version>

@@ -61,4 +61,17 @@ class FilesystemITCase {
         assertThat(session.refusal("INSERT INTO totals VALUES (1, 'Ada', 1)"))
                 .contains("merge.preload", "does not take upserts");
     }
+
+    @Test
+    void filesOfRetractionsAreNotPreloaded() throws Exception {
+        String changelog =
+                "'target.connector' = 'filesystem', 'target.path' = '%s', 'target.format' = 'debezium-json'"
+                        .formatted(folder.toUri());
+
+        assertThat(
+                        flink.streaming()
+                                .run(Totals.table(changelog, "'merge.preload' = 'always'"))
+                                .refusal("INSERT INTO totals VALUES (1, 'Ada', 1)"))
+                .contains("does not keep the order of a key's changes");
+    }
 }

@@ -1,5 +1,6 @@
 package io.flinkmerge.targets;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,6 +22,7 @@ class IcebergITCase {
         assertThat(session.rows("SELECT * FROM lake.shop.visits")).containsExactly("1|Ada|5");
     }
 
+    @Tag("slow")
     @Test
     void optionsForAStreamingOrOlderReadDoNotReachThePreload() throws Exception {
         Session session =
@@ -33,6 +35,7 @@ class IcebergITCase {
         assertThat(session.rows("SELECT * FROM lake.db.totals")).containsExactly("1|Ada|3");
     }
 
+    @Tag("slow")
     @Test
     void aStreamingJobPreloadsManyFilesAtItsOwnParallelism() throws Exception {
         String eachFileASplit =
@@ -52,6 +55,7 @@ class IcebergITCase {
                 .containsExactlyInAnyOrder("1|Ada|3", "2|Bo|1", "3|Cy|1", "4|Di|3");
     }
 
+    @Tag("slow")
     @Test
     void aRowThatStateLacksIsReplacedAndNotDoubled() throws Exception {
         Session session =
@@ -64,6 +68,7 @@ class IcebergITCase {
         assertThat(session.rows("SELECT * FROM lake.db.totals")).containsExactly("1|Bo|2");
     }
 
+    @Tag("slow")
     @Test
     void aRowIsRetractedFromThePartitionThatItLeaves() throws Exception {
         Session session =
@@ -77,6 +82,7 @@ class IcebergITCase {
         assertThat(session.rows("SELECT * FROM lake.db.totals")).containsExactly("1|Bo|3");
     }
 
+    @Tag("slow")
     @Test
     void aRowWaitsForAColumnThatOnlyIcebergRequires() throws Exception {
         Session session =

@@ -142,6 +142,35 @@ class KafkaITCase {
     }
 
     @Test
+    void aTopicOfRetractionsIsPreloadedOnlyIfItIsPartitionedByTheKey() throws Exception {
+        String changelog =
+                """
+                'target.connector' = 'kafka', 'target.topic' = '%s', 'target.value.format' = 'debezium-json',
+                'target.properties.bootstrap.servers' = '%s'"""
+                        .formatted(kafka.topic("changes"), kafka.address());
+        String insert = "INSERT INTO totals (id, total) VALUES (1, 4)";
+
+        flink.streaming()
+                .run(
+                        Totals.table(
+                                changelog,
+                                "'target.key.format' = 'json', 'target.key.fields' = 'id'"),
+                        "INSERT INTO totals VALUES (1, 'Ada', 1), (1, 'Ada', 2)",
+                        insert);
+
+        assertThat(kafka.values("changes"))
+                .hasSize(5)
+                .last()
+                .asString()
+                .contains(Totals.json(1, "Ada", 7));
+        assertThat(
+                        flink.streaming()
+                                .run(Totals.table(changelog, "'merge.preload' = 'always'"))
+                                .refusal(insert))
+                .contains("does not keep the order of a key's changes");
+    }
+
+    @Test
     void aPlainTopicGetsOneRecordForEachChange() throws Exception {
         String plain =
                 """

@@ -2,6 +2,7 @@ package io.flinkmerge.targets;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -116,6 +117,7 @@ class PaimonITCase {
                 .contains("'" + option + "' is '" + value + "'", remedy);
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @ValueSource(strings = {"new-row", "lookup"})
     void partitionsMeantForQueriesHideNoRow(String onMiss) throws Exception {
@@ -175,6 +177,7 @@ class PaimonITCase {
                 .contains(cause, "'merge.on-miss'");
     }
 
+    @Tag("slow")
     @Test
     void aRowWaitsForAColumnThatOnlyPaimonRequires() throws Exception {
         Session session =

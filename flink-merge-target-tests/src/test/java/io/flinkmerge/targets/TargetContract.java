@@ -7,6 +7,7 @@ import org.apache.flink.table.functions.ScalarFunction;
 
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -123,6 +124,7 @@ abstract class TargetContract {
         assertThat(sumOfChanges()).containsExactly("52");
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @CsvSource({"STREAMING, new-row", "BATCH, new-row", "STREAMING, lookup", "BATCH, lookup"})
     void aStatementMergesIntoThePlainTable(RuntimeExecutionMode mode, String onMiss)
@@ -142,11 +144,11 @@ abstract class TargetContract {
         kafka.send("events", Totals.json(1, null, 1));
         Job job = start(1, reads, "");
         job.eventually(() -> assertThat(job.metric(EVENTS)).isPositive());
-        failOnce(job, 1);
+        failOnce(job);
         awaitRows(job, "1|Ada|11", "2|Bo|20", "3|Cy|30");
 
         send(job, Totals.json(2, null, 2));
-        failOnce(job, 2);
+        failOnce(job);
         awaitRows(job, "1|Ada|11", "2|Bo|22", "3|Cy|30");
         String savepoint = job.stop(folder.resolve("savepoints"));
 
@@ -174,8 +176,8 @@ abstract class TargetContract {
                                 2L,
                                 new Total("Bo", 20),
                                 3L,
-                                new Total("Cy", 30)));
-        kafka.send("events", Totals.json(3, null, 0));
+                                new Total("Cy", 31)));
+        kafka.send("events", Totals.json(3, null, 1));
         Job job =
                 start(
                         2,
@@ -188,7 +190,7 @@ abstract class TargetContract {
             send(job, randomEvents(random, expected));
             job.checkpoint();
             send(job, randomEvents(random, expected));
-            failOnce(job, round);
+            failOnce(job);
 
             awaitRows(
                     job,
@@ -231,7 +233,7 @@ abstract class TargetContract {
                         .withManualCheckpoints()
                         .set(
                                 "restart-strategy.fixed-delay.attempts",
-                                String.valueOf(Math.max(2, ROUNDS)))
+                                String.valueOf(2 * ROUNDS + 2))
                         .set("parallelism.default", String.valueOf(parallelism))
                         .run(Totals.events(kafka.eventOptions("events")), mergeTable(option));
         if (!savepoint.isEmpty()) {
@@ -249,9 +251,11 @@ abstract class TargetContract {
         job.eventually(() -> assertThat(job.metric(EVENTS)).isGreaterThan(before));
     }
 
-    private void failOnce(Job job, int restarts) throws Exception {
+    /** Paimon restarts a job once more if the failure has interrupted a commit. */
+    private void failOnce(Job job) throws Exception {
+        long restarts = job.metric("numRestarts");
         kafka.send("events", Totals.json(3, kafka.topic("fail-" + restarts), 0));
-        job.eventually(() -> assertThat(job.metric("numRestarts")).isEqualTo(restarts));
+        job.eventually(() -> assertThat(job.metric("numRestarts")).isGreaterThan(restarts));
     }
 
     private void awaitRows(Job job, String... expected) {

@@ -21,6 +21,8 @@ public sealed interface TargetScan {
             return impossible(table, "does not take upserts");
         } else if (!table.hasSource()) {
             return impossible(table, "cannot be read");
+        } else if (!table.profile().scansInKeyOrder(table)) {
+            return impossible(table, "does not keep the order of a key's changes");
         }
         // Connectors that can follow a table, as Paimon does, stop at its end in batch mode.
         DelegatedTable whole =

@@ -59,6 +59,11 @@ public abstract class ConnectorProfile {
         return false;
     }
 
+    /** Whether a scan gives each key's current row, or else its changes in their order. */
+    public boolean scansInKeyOrder(ProfiledTable target) {
+        return true;
+    }
+
     /** The stored table's NOT NULL columns, if the connector refuses a schema without them. */
     public Set<String> constraintsToDeclare(ProfiledTable table) {
         return Set.of();

@@ -9,4 +9,10 @@ final class FilesystemProfile extends ConnectorProfile {
     public Optional<String> jars() {
         return Optional.of("flink-connector-files");
     }
+
+    /** With a changelog format it takes updates, but its files are read in any order. */
+    @Override
+    public boolean scansInKeyOrder(ProfiledTable target) {
+        return false;
+    }
 }

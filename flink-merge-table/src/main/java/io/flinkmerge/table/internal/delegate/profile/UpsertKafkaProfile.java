@@ -1,32 +1,10 @@
 package io.flinkmerge.table.internal.delegate.profile;
 
-import java.util.Map;
-import java.util.Optional;
-
 /** A Kafka topic that holds the changelog of a table. */
-final class UpsertKafkaProfile extends ConnectorProfile {
-
-    @Override
-    public Optional<String> jars() {
-        return Optional.of("flink-sql-connector-kafka");
-    }
+final class UpsertKafkaProfile extends TopicProfile {
 
     @Override
     public boolean needsKey() {
         return true;
-    }
-
-    @Override
-    public void configurePreload(Map<String, String> options, ProfiledTable target) {
-        // The interceptors are the producer's, and a consumer refuses them.
-        removeAll(options, "scan.bounded.", "properties.interceptor.classes");
-        options.put("scan.bounded.mode", "latest-offset");
-        options.put("properties.isolation.level", "read_committed");
-    }
-
-    /** By its simple name, because Kafka's SQL jar relocates the client. */
-    @Override
-    public String missingTableException() {
-        return "UnknownTopicOrPartitionException";
     }
 }
