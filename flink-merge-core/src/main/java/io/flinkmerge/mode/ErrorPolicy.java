@@ -2,7 +2,10 @@ package io.flinkmerge.mode;
 
 import org.apache.flink.annotation.PublicEvolving;
 
-/** What happens when a strategy or a clause fails, or a JSON patch is not one object. */
+/**
+ * What happens when a strategy or a clause fails, or meets a bad value such as invalid JSON. {@link
+ * #FAIL} also fails the job on a value that a {@code partial-jdbc} target refuses.
+ */
 @PublicEvolving
 public enum ErrorPolicy {
     /**

@@ -5,7 +5,9 @@ import org.apache.flink.annotation.PublicEvolving;
 /** Why an event, or a part of it, was not applied as it was sent. */
 @PublicEvolving
 public enum RejectReason {
-    /** The row, or a family that the event writes to, holds a newer version. */
+    /**
+     * The row or a family holds a newer version, or the event is beyond {@code merge.max-lateness}.
+     */
     STALE,
 
     /** The event lacks the comparison value that says how new it is. */
@@ -14,10 +16,10 @@ public enum RejectReason {
     /** The table is coalesced, and the event supplies only part of a family. */
     PARTIAL_FAMILY,
 
-    /** Text for a MERGE_JSON column is not exactly one JSON object. */
+    /** Text is not the JSON that its column's strategy takes, such as exactly one object. */
     INVALID_JSON,
 
-    /** A strategy or a clause failed, for instance because a sum overflowed. */
+    /** A strategy or a clause failed, for instance on an overflow or an element without its key. */
     MERGE_FAILED,
 
     /** The event names a column that the table lacks. The rest of it applies. */

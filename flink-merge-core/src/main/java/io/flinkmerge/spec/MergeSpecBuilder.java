@@ -132,7 +132,8 @@ public final class MergeSpecBuilder {
 
     /**
      * {@code merge.comparison-columns}: an event's version. An event is stale for the families it
-     * writes to whose version is newer; a tie goes to the later arrival.
+     * writes to whose version is newer, unless {@link Ordering#VERSION} merges it in its turn. A
+     * tie goes to the later arrival.
      */
     public MergeSpecBuilder comparisonColumns(String... columns) {
         settings.comparisonColumns = names(List.of(columns));
@@ -151,9 +152,23 @@ public final class MergeSpecBuilder {
         return this;
     }
 
-    /** {@code merge.max-lateness}: under {@link Ordering#VERSION}, how late an event may be. */
+    /**
+     * {@code merge.max-lateness}: under {@link Ordering#VERSION}, how far an event may be behind
+     * its key's newest version; unbounded unless set. An event beyond that is rejected as stale, so
+     * that old versions can be forgotten.
+     */
     public MergeSpecBuilder maxLateness(Duration lateness) {
         settings.maxLateness = requireNonNull(lateness);
+        return this;
+    }
+
+    /**
+     * Says that the input is a changelog, which SQL finds out by itself. A retraction then takes
+     * back the row that it equals, in whatever order the rows come, and subtracts from sums. This
+     * keeps each key's live rows in state. Without it a retraction acts on whatever its key holds.
+     */
+    public MergeSpecBuilder updatingInput() {
+        settings.input = InputKind.CHANGES_BY_ROW;
         return this;
     }
 
@@ -188,7 +203,8 @@ public final class MergeSpecBuilder {
 
     /**
      * {@code merge.state-ttl}: forgets a row or tombstone this long, in processing time, after its
-     * last accepted event. Nothing is emitted; the next event starts a new row.
+     * last accepted event. Nothing is emitted; {@link #onMiss} says what the key's next event
+     * meets.
      */
     public MergeSpecBuilder stateTtl(Duration timeToLive) {
         settings.stateTtl = requireNonNull(timeToLive);
@@ -203,17 +219,6 @@ public final class MergeSpecBuilder {
     public MergeSpecBuilder defaultValue(String column, String text) {
         settings.defaultValues =
                 plus(settings.defaultValues, new Named<>(name(column), requireNonNull(text)));
-        return this;
-    }
-
-    /**
-     * Says that the input is a changelog, as SQL knows of an updating query. A retraction then
-     * takes back the row that it equals, in whatever order the rows come, and subtracts from sums.
-     * This keeps each key's live rows in state. Without it a retraction acts on whatever its key
-     * holds.
-     */
-    public MergeSpecBuilder updatingInput() {
-        settings.input = InputKind.CHANGES_BY_ROW;
         return this;
     }
 
@@ -257,7 +262,10 @@ public final class MergeSpecBuilder {
         return this;
     }
 
-    /** {@code merge.reload-column}: a boolean that has its key looked up again where it is true. */
+    /**
+     * {@code merge.reload-column}: a boolean that, where it is true, has its key forgotten and read
+     * from the target again. It needs {@link MissPolicy#LOOKUP}.
+     */
     public MergeSpecBuilder reloadColumn(String column) {
         settings.reloadColumn = name(column);
         return this;
@@ -275,7 +283,10 @@ public final class MergeSpecBuilder {
         return this;
     }
 
-    /** {@code merge.lookup.max-retries}: how often a failed lookup is tried again; 3 unless set. */
+    /**
+     * {@code merge.lookup.max-retries}: how often a failed lookup is tried again before the job
+     * fails; 3 unless set.
+     */
     public MergeSpecBuilder lookupMaxRetries(int retries) {
         settings.lookupMaxRetries = retries;
         return this;
@@ -283,7 +294,7 @@ public final class MergeSpecBuilder {
 
     /**
      * {@code merge.lookup.settling-time}: how long after a checkpoint the target may take to show a
-     * write.
+     * write; what the lookup itself says unless set.
      */
     public MergeSpecBuilder lookupSettlingTime(Duration time) {
         settings.lookupSettlingTime = requireNonNull(time);
@@ -291,7 +302,11 @@ public final class MergeSpecBuilder {
     }
 
     /**
-     * {@code merge.trace-keys}: logs each event of these keys. Commas part the columns of a key.
+     * {@code merge.trace-keys}: logs each event of these keys, with its outcome and the versions
+     * that decided it.
+     *
+     * @param keys each with its columns in their declared order, without quotes and with commas
+     *     between them
      */
     public MergeSpecBuilder traceKeys(String... keys) {
         settings.traceKeys = Stream.of(keys).map(String::strip).toList();
@@ -314,8 +329,8 @@ public final class MergeSpecBuilder {
     }
 
     /**
-     * Lets the supplied column decide for NULLs alone, so that a value which the query adds to a
-     * message is not lost.
+     * Counts every value as supplied, whether or not the supplied column names it. So a value that
+     * a query adds to a message is not lost.
      *
      * @hidden
      */

@@ -45,9 +45,10 @@ public interface CustomStrategy<T> extends Serializable {
     }
 
     /**
-     * Combines two values. It is not called for NULL: an incoming NULL keeps the stored value, and
-     * a first value is stored as it is. Both arguments are copies that the method may change. The
-     * result must depend on them alone, because events are applied again after a failure.
+     * Combines two values. It is not called for NULL: an incoming NULL keeps or clears the stored
+     * value, as {@code merge.nulls} says, and a first value is stored as it is. Both arguments are
+     * copies that the method may change. The result must depend on them alone, because events are
+     * applied again after a failure.
      *
      * @return the new value, or null to clear the column
      * @throws Exception to have the event handled as {@code merge.on-error} says

@@ -3,9 +3,10 @@ package io.flinkmerge.strategy;
 import org.apache.flink.annotation.PublicEvolving;
 
 /**
- * What {@link MergeStrategy#mergeJson()} takes an incoming value for. In the first three modes it
- * is a partial object: keys that it lacks stay, and an array, a scalar or a value of another type
- * replaces what is stored. In the last two it names the paths to change.
+ * What {@link MergeStrategy#mergeJson()} takes an incoming value for. Under {@link #APPEND}, {@link
+ * #OVERRIDE} and {@link #MERGE_PATCH} it is a partial object: keys that it lacks stay, and an
+ * array, a scalar or a value of another type replaces what is stored. In the other modes it names
+ * the paths to change.
  */
 @PublicEvolving
 public enum JsonMode {

@@ -17,8 +17,9 @@ import static java.util.stream.Collectors.joining;
 /**
  * How a column combines its stored value with the one that an event supplies.
  *
- * <p>A column that the event does not supply never changes. Except under {@link #forceOverwrite()}
- * an incoming NULL keeps the stored value, and with nothing stored the incoming value is taken.
+ * <p>A column that the event does not supply never changes. An incoming NULL keeps the stored
+ * value, except under {@link #forceOverwrite()} or {@link io.flinkmerge.mode.NullMode#CLEAR}. With
+ * nothing stored, the incoming value is taken. Instances are immutable.
  */
 @PublicEvolving
 @SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
@@ -131,23 +132,33 @@ public final class MergeStrategy implements Serializable {
     }
 
     /**
-     * For {@link #upsertBy} and {@link #mergeBy}: an element in which this boolean field is true
-     * removes the stored one.
+     * Returns a strategy under which an element removes the stored one if this boolean field is
+     * true.
+     *
+     * @throws IllegalStateException unless this strategy is from {@link #upsertBy} or {@link
+     *     #mergeBy}
      */
     public MergeStrategy withDeleteField(String field) {
         return with("delete = " + Names.identifier(field), "UPSERT_BY", "MERGE_BY");
     }
 
-    /** For {@link #upsertBy} and {@link #mergeBy}: keeps the last {@code limit} elements. */
+    /**
+     * Returns a strategy that keeps the last {@code limit} elements.
+     *
+     * @throws IllegalStateException unless this strategy is from {@link #upsertBy} or {@link
+     *     #mergeBy}
+     */
     public MergeStrategy withLimit(int limit) {
         return with("limit = " + limit, "UPSERT_BY", "MERGE_BY");
     }
 
     /**
-     * For {@link #mergeJson()}: merges one array of the document by key, instead of replacing it.
+     * Returns a strategy that merges one more array of the document by key, instead of replacing
+     * it.
      *
      * @param path the keys that lead to it, such as {@code $.contact.addresses}
      * @param byKey from {@link #upsertBy} or {@link #mergeBy}
+     * @throws IllegalStateException unless this strategy is from {@link #mergeJson()}
      */
     public MergeStrategy withArray(String path, MergeStrategy byKey) {
         return with(path + " = " + byKey, "MERGE_JSON");

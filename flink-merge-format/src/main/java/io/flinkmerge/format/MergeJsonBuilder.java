@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * Configures a {@link MergeJsonDeserializationSchema}. Each method sets the option of that name in
  * {@link MergeJsonOptions}, and has its default.
@@ -88,7 +90,7 @@ public final class MergeJsonBuilder {
 
     /** Sets the zone of timestamps that state none. By default it is this JVM's. */
     public MergeJsonBuilder timeZone(ZoneId zone) {
-        this.timeZone = zone;
+        this.timeZone = requireNonNull(zone);
         return this;
     }
 
@@ -103,7 +105,7 @@ public final class MergeJsonBuilder {
     }
 
     private MergeJsonBuilder set(String key, String value) {
-        options.put(key, value);
+        options.put(key, requireNonNull(value));
         return this;
     }
 }

@@ -32,6 +32,9 @@ public final class Cell {
     /** An empty string, array or map. */
     public static final Cell NO_BYTES = of(new byte[0]);
 
+    /** Zero in every numeric type. */
+    public static final Cell ZERO = of(new byte[1]);
+
     private final byte[] bytes;
     private final int offset;
     private final int length;
@@ -48,6 +51,13 @@ public final class Cell {
 
     public static Cell of(ByteBuffer span) {
         return new Cell(span.array(), span.arrayOffset() + span.position(), span.remaining());
+    }
+
+    /** Whether two values of one type are equal, or both NULL. */
+    public static boolean same(@Nullable Cell a, @Nullable Cell b) {
+        return (a == null || b == null)
+                ? a == null && b == null
+                : Arrays.equals(a.bytes, a.offset, a.end(), b.bytes, b.offset, b.end());
     }
 
     /** The value whose header is at the given position. */

@@ -139,10 +139,7 @@ public final class CellJson {
         for (RowType.RowField field : type.getFields()) {
             if (bytes[position] != Cell.ABSENT) {
                 json.writeFieldName(field.getName());
-                write(
-                        field.getType(),
-                        Cell.isValue(bytes, position) ? Cell.at(bytes, position) : null,
-                        json);
+                write(field.getType(), Cell.atOrNull(bytes, position), json);
             }
             position = Cell.skip(bytes, position);
         }

@@ -70,7 +70,7 @@ public final class CellWriter {
 
     /** The first cell that was written, or null if it is NULL. It lasts until the next reset. */
     public @Nullable Cell firstCell() {
-        return Cell.isValue(buffer, 0) ? Cell.at(buffer, 0) : null;
+        return Cell.atOrNull(buffer, 0);
     }
 
     public void writeAbsent() {

@@ -43,6 +43,11 @@ public final class Cells {
         return Cell.isValue(bytes, starts[cell]);
     }
 
+    /** Whether a BOOLEAN cell is TRUE, as opposed to FALSE, NULL or absent. */
+    public boolean isTrue(int cell) {
+        return hasValue(cell) && value(cell).asLong() != 0;
+    }
+
     public boolean hasAnyValue(int[] cells) {
         for (int cell : cells) {
             if (hasValue(cell)) {
@@ -58,6 +63,6 @@ public final class Cells {
     }
 
     public @Nullable Cell valueOrNull(int cell) {
-        return hasValue(cell) ? value(cell) : null;
+        return Cell.atOrNull(bytes, starts[cell]);
     }
 }

@@ -26,8 +26,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-import static java.util.Objects.requireNonNullElse;
-
 /** A specification that has met its rules, with its column names resolved. It is immutable. */
 public final class CheckedSpec implements Serializable {
 
@@ -47,7 +45,7 @@ public final class CheckedSpec implements Serializable {
         this.settings = given.copy();
         this.columns = ColumnResolver.resolve(settings);
         SpecRules.check(settings, columns);
-        LookupRules.check(settings);
+        // Refuses a key that cannot be read now, and not when the job runs.
         tracedKeys();
     }
 
@@ -138,7 +136,7 @@ public final class CheckedSpec implements Serializable {
         return Optional.ofNullable(settings.suppliedColumn).map(this::column);
     }
 
-    /** Whether the supplied column decides for NULLs alone. */
+    /** Whether a column with a value is supplied even if the supplied column does not name it. */
     public boolean valuesAreSupplied() {
         return settings.valuesAreSupplied;
     }
@@ -270,7 +268,7 @@ public final class CheckedSpec implements Serializable {
     public List<RowData> tracedKeys() {
         return settings.traceKeys.stream()
                 .filter(key -> !key.isEmpty())
-                .map(key -> KeyLiterals.parse(this, Settings.TRACE_KEYS, key))
+                .map(key -> TracedKeys.parse(this, key))
                 .toList();
     }
 
@@ -284,7 +282,7 @@ public final class CheckedSpec implements Serializable {
 
     /** The heap that a subtask may fill. */
     public MemorySize cacheSize() {
-        return requireNonNullElse(settings.cacheSize, DEFAULT_CACHE_SIZE);
+        return Objects.requireNonNullElse(settings.cacheSize, DEFAULT_CACHE_SIZE);
     }
 
     /** Whether rows may be cached in managed memory, beyond {@link #cacheSize}. */

@@ -45,6 +45,7 @@ public final class Settings implements Serializable, Cloneable {
     public static final String COMPARISON_COLUMNS = "merge.comparison-columns";
     public static final String COMPARISON_MODE = "merge.comparison-mode";
     public static final String ORDERING = "merge.ordering";
+    public static final String BATCH_DUPLICATES = "merge.batch.duplicates";
     public static final String MAX_LATENESS = "merge.max-lateness";
     public static final String DELETE_COLUMN = "merge.delete-column";
     public static final String ON_DELETE = "merge.on-delete";

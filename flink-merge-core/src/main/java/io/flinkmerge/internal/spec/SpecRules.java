@@ -12,6 +12,7 @@ import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The rules that a specification's settings must meet together, whatever job it runs in. */
 final class SpecRules {
@@ -48,6 +50,7 @@ final class SpecRules {
         rules.checkDefaults();
         rules.checkLimits();
         ClauseRules.check(settings, columns);
+        LookupRules.check(settings);
     }
 
     private void checkNullability() {
@@ -85,26 +88,16 @@ final class SpecRules {
     }
 
     private void checkEventColumns() {
-        if (settings.errorColumn != null) {
-            Column column = column(settings.errorColumn);
-            checkType(
-                    Settings.ERROR_COLUMN,
-                    column,
-                    column.type().is(LogicalTypeFamily.CHARACTER_STRING),
-                    "STRING");
-        }
-        if (settings.deleteColumn != null) {
-            Column column = column(settings.deleteColumn);
-            boolean fits = column.type().is(LogicalTypeRoot.BOOLEAN);
-            checkType(Settings.DELETE_COLUMN, column, fits, "BOOLEAN");
-        }
-        if (settings.suppliedColumn != null) {
-            Column column = column(settings.suppliedColumn);
-            boolean fits =
-                    column.type() instanceof ArrayType array
-                            && array.getElementType().is(LogicalTypeFamily.CHARACTER_STRING);
-            checkType(Settings.SUPPLIED_COLUMN, column, fits, "ARRAY<STRING>");
-        }
+        Predicate<LogicalType> isText = type -> type.is(LogicalTypeFamily.CHARACTER_STRING);
+        Predicate<LogicalType> isBoolean = type -> type.is(LogicalTypeRoot.BOOLEAN);
+        checkType(Settings.ERROR_COLUMN, settings.errorColumn, isText, "STRING");
+        checkType(Settings.DELETE_COLUMN, settings.deleteColumn, isBoolean, "BOOLEAN");
+        checkType(Settings.RELOAD_COLUMN, settings.reloadColumn, isBoolean, "BOOLEAN");
+        checkType(
+                Settings.SUPPLIED_COLUMN,
+                settings.suppliedColumn,
+                type -> type instanceof ArrayType array && isText.test(array.getElementType()),
+                "ARRAY<STRING>");
     }
 
     private void checkComparison() {
@@ -115,8 +108,8 @@ final class SpecRules {
                         family == null
                                 ? Settings.COMPARISON_COLUMNS
                                 : Settings.comparisonOption(family),
-                        column,
-                        StoredTypes.hasOrder(column.type()),
+                        column.name(),
+                        StoredTypes::hasOrder,
                         "a type that has an order, such as a number, a timestamp or text");
             }
         }
@@ -149,12 +142,11 @@ final class SpecRules {
                     "watermark",
                     "events need a time. Name it first in '" + Settings.COMPARISON_COLUMNS + "'.");
         }
-        Column time = column(settings.comparisonColumns.get(0));
+
         checkType(
                 Settings.COMPARISON_COLUMNS,
-                time,
-                time.type().is(LogicalTypeFamily.TIMESTAMP)
-                        || time.type().is(LogicalTypeRoot.BIGINT),
+                settings.comparisonColumns.get(0),
+                StoredTypes::isTime,
                 "TIMESTAMP, TIMESTAMP_LTZ or BIGINT epoch milliseconds to be the event time under"
                         + " 'merge.ordering' = 'watermark'");
     }
@@ -238,16 +230,13 @@ final class SpecRules {
         }
     }
 
-    private static void checkType(String option, Column column, boolean fits, String needed) {
-        if (!fits) {
+    /** Checks the column that an option names, if it names one. */
+    private void checkType(
+            String option, @Nullable String name, Predicate<LogicalType> fits, String needed) {
+        if (name != null && !fits.test(column(name).type())) {
+            String found = column(name).type().asSummaryString();
             throw Names.invalid(
-                    option,
-                    column.name(),
-                    "the column is "
-                            + column.type().asSummaryString()
-                            + ", but must be "
-                            + needed
-                            + ".");
+                    option, name, "the column is " + found + ", but must be " + needed + ".");
         }
     }
 

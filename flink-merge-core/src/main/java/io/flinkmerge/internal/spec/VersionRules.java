@@ -111,7 +111,7 @@ public final class VersionRules {
         }
         if (settings.batchDuplicates == BatchDuplicates.KEEP_LAST) {
             throw Names.invalid(
-                    "merge.batch.duplicates",
+                    Settings.BATCH_DUPLICATES,
                     "keep-last",
                     "it depends on which event comes last, and under 'merge.ordering' = 'version' any may. Remove it, or use 'watermark'.");
         }

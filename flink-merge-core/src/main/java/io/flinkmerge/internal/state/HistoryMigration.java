@@ -13,11 +13,8 @@ import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -133,15 +130,14 @@ final class HistoryMigration {
             return;
         }
         OldCells.Source value = requireNonNull(old.find(Purpose.COLUMN, "", column));
-        // The history of a map or a row gives lengths, and a set of them is in the order of their
-        // bytes.
+        // A history of maps or rows refers to their lengths and their order, which go by their
+        // bytes. So it holds only if the new type leaves those as they were.
         boolean dependsOnBytes = holdsStructure(column.type());
-        Comparator<@Nullable Cell> bytes = Comparator.nullsFirst(Cell.BYTE_ORDER);
+
         steps.add(
                 (row, migrated) -> {
                     if (!dependsOnBytes
-                            || bytes.compare(value.read(row), row.valueOrNull(value.position()))
-                                    == 0) {
+                            || Cell.same(value.read(row), row.valueOrNull(value.position()))) {
                         migrated.set(position, history.read(row));
                     }
                 });

@@ -72,11 +72,10 @@ final class Arguments {
 
     /** Takes off the quotes, inside which a doubled one stands for itself. */
     static String unquote(String text, char quote) {
-        String mark = String.valueOf(quote);
-        String inner = text.substring(1, Math.max(1, text.length() - 1)).replace(mark + mark, mark);
+        String inner = Names.unquote(text, quote);
         if (!Names.quote(inner, quote).equals(text)) {
             throw new IllegalArgumentException(
-                    "text that opens with " + mark + " must end with it, and double any inside.");
+                    "text that opens with " + quote + " must end with it, and double any inside.");
         }
         return inner;
     }

@@ -16,8 +16,6 @@ record Increment() implements Strategy {
 
     static final Definition DEFINITION = Definition.withoutArguments(new Increment(), "sum");
 
-    private static final Cell ZERO = Cell.of(new byte[1]);
-
     @Override
     public @Nullable String unmetNeed(LogicalType type, LogicalType declaredType) {
         return type.is(LogicalTypeFamily.NUMERIC) ? null : "a numeric type";
@@ -35,7 +33,8 @@ record Increment() implements Strategy {
         Combiner subtract = Arithmetic.SUBTRACT.on(column.type());
         return Optional.of(
                 (incoming, row) -> {
-                    Cell stored = Objects.requireNonNullElse(row.before().valueOrNull(cell), ZERO);
+                    Cell stored =
+                            Objects.requireNonNullElse(row.before().valueOrNull(cell), Cell.ZERO);
                     subtract.combineInto(row, cell, stored, incoming);
                 });
     }

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 import static java.util.stream.Collectors.joining;
 
@@ -33,7 +32,7 @@ record MergeJson(JsonMode mode, Map<List<String>, ArrayKey> arrays) implements S
     private static MergeJson parse(String text, JsonMode tableMode) {
         List<String> arguments = Arguments.split(text, ',');
         boolean namesMode = !arguments.isEmpty() && !arguments.get(0).startsWith("$");
-        JsonMode mode = namesMode ? mode(arguments.remove(0)) : tableMode;
+        JsonMode mode = namesMode ? Names.parse(arguments.remove(0), JsonMode.class) : tableMode;
         Map<List<String>, ArrayKey> arrays = new LinkedHashMap<>();
         for (String argument : arguments) {
             List<String> sides = Arguments.split(argument, '=');
@@ -45,16 +44,6 @@ record MergeJson(JsonMode mode, Map<List<String>, ArrayKey> arrays) implements S
             arrays.put(path, arrayKey(Arguments.call(sides.get(1))));
         }
         return new MergeJson(mode, arrays);
-    }
-
-    private static JsonMode mode(String text) {
-        for (JsonMode mode : JsonMode.values()) {
-            if (Names.of(mode).equalsIgnoreCase(text.replace('_', '-'))) {
-                return mode;
-            }
-        }
-        List<String> names = Stream.of(JsonMode.values()).map(Names::of).toList();
-        throw new IllegalArgumentException("unknown mode. " + Names.choices(text, names));
     }
 
     private static List<String> path(String text) {

@@ -30,6 +30,19 @@ public final class Names {
 
     /** Finds a constant by its name, whatever the letter case and surrounding blanks. */
     public static <E extends Enum<E>> E parse(String option, String text, Class<E> type) {
+        try {
+            return parse(text, type);
+        } catch (IllegalArgumentException e) {
+            throw invalid(option, text, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /**
+     * As {@link #parse(String, String, Class)}, for a part of an option's value.
+     *
+     * @throws IllegalArgumentException with a sentence that lists the choices
+     */
+    public static <E extends Enum<E>> E parse(String text, Class<E> type) {
         List<E> constants = List.of(type.getEnumConstants());
         String name = text.strip().replace('_', '-');
         for (E constant : constants) {
@@ -38,7 +51,7 @@ public final class Names {
             }
         }
         List<String> names = constants.stream().map(Names::of).toList();
-        throw invalid(option, text, "unknown mode. " + choices(name, names));
+        throw new IllegalArgumentException("unknown mode. " + choices(name, names));
     }
 
     /** A constant as options spell it: {@code KEEP_LAST} is {@code keep-last}. */
@@ -50,6 +63,14 @@ public final class Names {
     public static String quote(String text, char quote) {
         String mark = String.valueOf(quote);
         return mark + text.replace(mark, mark + mark) + mark;
+    }
+
+    /** Undoes {@link #quote}. Text that does not start with the quote stays as it is. */
+    public static String unquote(String text, char quote) {
+        String mark = String.valueOf(quote);
+        return text.length() > 1 && text.startsWith(mark)
+                ? text.substring(1, text.length() - 1).replace(mark + mark, mark)
+                : text;
     }
 
     /** A name as the arguments of a strategy spell it: in backticks unless it is a plain word. */

@@ -6,6 +6,7 @@ import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.MultisetType;
 import org.apache.flink.table.types.logical.RowType;
@@ -77,6 +78,11 @@ public final class StoredTypes {
     /** Whether Flink's MAX, MIN and comparison operators take the type. */
     public static boolean hasOrder(LogicalType stored) {
         return stored.is(LogicalTypeFamily.PREDEFINED);
+    }
+
+    /** Whether the type can tell an event's time: a timestamp, or BIGINT epoch milliseconds. */
+    public static boolean isTime(LogicalType type) {
+        return type.is(LogicalTypeFamily.TIMESTAMP) || type.is(LogicalTypeRoot.BIGINT);
     }
 
     /** The key type of a map, or the element type of a multiset. */

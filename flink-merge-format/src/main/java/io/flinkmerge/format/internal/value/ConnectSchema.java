@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 /**
  * What Kafka Connect's schema in a message says of a value.
  *
+ * @param type of its JSON value; it is what tells a plain type from {@link #UNKNOWN}
  * @param name of its logical type, or empty
  * @param scale of a decimal
  * @param contents the elements of an array, or the values of a map

@@ -8,23 +8,22 @@ import org.apache.flink.table.data.RowData;
 
 import java.util.List;
 
-/** Reads primary keys that a user has typed. */
-public final class KeyLiterals {
+/** Reads the keys of {@code merge.trace-keys}. */
+final class TracedKeys {
 
-    private KeyLiterals() {}
+    private TracedKeys() {}
 
     /**
      * Reads the key's columns in their declared order, with commas between them.
      *
-     * @param option where the text comes from, for the message
      * @return a row of the table in which only the key is set
      */
-    public static RowData parse(CheckedSpec spec, String option, String text) {
+    static RowData parse(CheckedSpec spec, String text) {
         List<Column> key = spec.primaryKey();
         String[] parts = key.size() == 1 ? new String[] {text} : text.split(",", -1);
         if (parts.length != key.size()) {
             throw Names.invalid(
-                    option,
+                    Settings.TRACE_KEYS,
                     text,
                     "a key needs a value for each of "
                             + key.stream().map(Column::name).toList()
@@ -38,11 +37,11 @@ public final class KeyLiterals {
                         column.position(), DefaultValues.parse(column.type(), parts[i].strip()));
             } catch (IllegalArgumentException e) {
                 throw Names.invalid(
-                        option,
+                        Settings.TRACE_KEYS,
                         text,
                         String.format(
                                 "'%s' is no %s, as key column '%s' is. Write values without quotes,"
-                                        + " and part keys by semicolons.",
+                                        + " and separate keys with semicolons.",
                                 parts[i].strip(),
                                 column.type().copy(true).asSummaryString(),
                                 column.name()));
