@@ -2,13 +2,13 @@ package io.flinkmerge.internal.topology;
 
 import io.flinkmerge.internal.driver.MergePlan;
 import io.flinkmerge.internal.flink.BatchOrder;
+import io.flinkmerge.internal.flink.ChainedOperator;
 import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.loading.Keys;
 import io.flinkmerge.internal.loading.LookupPool;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -25,7 +25,7 @@ import static java.util.Objects.requireNonNull;
  * Looks up the keys of a batch job's events, and sends the rows along with them to be sorted ahead
  * of them. Since the sort needs all of its input, every lookup ends before anything is written.
  */
-final class BatchLookupOperator extends AbstractStreamOperator<Event>
+final class BatchLookupOperator extends ChainedOperator<Event>
         implements OneInputStreamOperator<Event, Event>, BoundedOneInput {
 
     private static final long serialVersionUID = 1L;

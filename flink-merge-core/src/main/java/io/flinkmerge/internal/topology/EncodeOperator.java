@@ -2,6 +2,7 @@ package io.flinkmerge.internal.topology;
 
 import io.flinkmerge.internal.driver.MergePlan;
 import io.flinkmerge.internal.flink.BatchOrder;
+import io.flinkmerge.internal.flink.ChainedOperator;
 import io.flinkmerge.internal.flink.InputProgress;
 import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.row.ChangeEvents;
@@ -11,7 +12,6 @@ import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.api.java.functions.KeySelector;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -23,7 +23,7 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 
 /** Turns one input's records into events, chained to whatever produces them. */
-final class EncodeOperator<T> extends AbstractStreamOperator<Event>
+final class EncodeOperator<T> extends ChainedOperator<Event>
         implements OneInputStreamOperator<T, Event> {
 
     private static final long serialVersionUID = 1L;

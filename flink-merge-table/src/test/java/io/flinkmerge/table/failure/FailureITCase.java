@@ -2,6 +2,7 @@ package io.flinkmerge.table.failure;
 
 import io.flinkmerge.table.testing.SqlSession;
 
+import org.apache.flink.FlinkVersion;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MetricOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -51,7 +52,19 @@ class FailureITCase {
     static Stream<Scenario> scenarios() {
         return scenariosFrom(Long.getLong("failure.first", 0))
                 .filter(scenario -> scenario.looksUp() || !Boolean.getBoolean("failure.lookups"))
+                .filter(FailureITCase::suitsThisFlink)
                 .limit(Long.getLong("failure.runs", QUICK_RUNS));
+    }
+
+    /**
+     * Flink 1.20.3 lacks ForSt, and cannot rescale an operator of several inputs from an unaligned
+     * checkpoint.
+     */
+    private static boolean suitsThisFlink(Scenario scenario) {
+        return FlinkVersion.current().isNewerVersionThan(FlinkVersion.v1_20)
+                || !(scenario.backend().equals("forst")
+                        || (scenario.unaligned()
+                                && scenario.faults().contains(Fault.CANCEL_AND_RESCALE)));
     }
 
     private static Stream<Scenario> scenariosFrom(long first) {

@@ -1,8 +1,8 @@
 package io.flinkmerge.table.internal.delegate.preload;
 
+import io.flinkmerge.internal.flink.ChainedOperator;
 import io.flinkmerge.table.internal.flink.RescanningEnvironment;
 
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -16,7 +16,7 @@ import org.apache.flink.util.FlinkRuntimeException;
  * does reach its end says so with the watermark {@link RescanningEnvironment#COMPLETE}, and this
  * operator looks for it before the end of input goes any further.
  */
-final class CompletionCheck<T> extends AbstractStreamOperator<T>
+final class CompletionCheck<T> extends ChainedOperator<T>
         implements OneInputStreamOperator<T, T>, BoundedOneInput {
 
     private static final long serialVersionUID = 1L;
