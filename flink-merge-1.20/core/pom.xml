@@ -15,6 +15,7 @@
 
   <properties>
     <shared.module>${maven.multiModuleProjectDirectory}/flink-merge-core</shared.module>
+    <shared.tests>**/MergeITCase.java</shared.tests>
   </properties>
 
   <dependencies>

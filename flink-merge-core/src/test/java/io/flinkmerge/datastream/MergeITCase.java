@@ -7,6 +7,7 @@ import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Clusters;
 import io.flinkmerge.testing.Specs;
 
+import org.apache.flink.FlinkVersion;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** The one-call operator in real jobs, with Kryo switched off. */
 public class MergeITCase {
@@ -63,6 +65,9 @@ public class MergeITCase {
 
     @Test
     void mergesRecordsAndReportsRejects() throws Exception {
+        assumeTrue(
+                FlinkVersion.current().isNewerVersionThan(FlinkVersion.v1_20),
+                "Flink 1.20 needs Kryo for a List");
         MergeSpec spec =
                 MergeSpec.builder(Visit.class)
                         .primaryKey("page")

@@ -36,6 +36,7 @@ import static io.flinkmerge.table.testing.SqlSession.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.apache.flink.runtime.testutils.CommonTestUtils.waitForAllTaskRunning;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Restores the savepoints of SQL jobs that each release took, and runs its compiled plan. */
 @Timeout(300)
@@ -73,6 +74,13 @@ class ReleasedJobsITCase {
         events.addAll(Collections.nCopies(job.before().size(), Row.of(9, 9, null, 999L)));
         events.addAll(job.after());
         TestTable target = declare(sql, job, TestTable.of(events.toArray(Row[]::new)));
+
+        // Later releases mark a savepoint whose job went on with its preload, and may have written.
+        if (job.equals(PinnedJob.INTERRUPTED_PRELOAD) && !release.toString().equals("0.1.0")) {
+            assertThatThrownBy(() -> start(sql, job, release).await())
+                    .hasStackTraceContaining("taken during the preload");
+            return;
+        }
 
         start(sql, job, release).await();
 
