@@ -132,10 +132,12 @@ class VersionOrderTest {
     @Test
     @EnabledIfSystemProperty(named = "snapshots.write", matches = "true")
     void write() throws Exception {
-        try (MergeHarness merge = new MergeHarness(everyHistory(), Backend.HEAP)) {
+        try (MergeHarness merge = new MergeHarness(everyHistory(), Backend.ROCKSDB)) {
             merge.send(named(DELETE, "k", 1, "ts", 5L), everyColumn(10), everyColumn(30));
             merge.send(named(INSERT, "k", 1, "doc", "{\"gone\":null}", "ts", 25L));
-            OperatorSnapshotUtil.writeStateHandle(merge.savepoint(), SAVEPOINT);
+            OperatorSubtaskState savepoint = merge.savepoint();
+            assertThat(savepoint.getRawKeyedState()).as("the cached row").isNotEmpty();
+            OperatorSnapshotUtil.writeStateHandle(savepoint, SAVEPOINT);
         }
     }
 
