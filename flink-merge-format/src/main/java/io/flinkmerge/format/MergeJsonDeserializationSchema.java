@@ -42,8 +42,8 @@ public final class MergeJsonDeserializationSchema implements DeserializationSche
     }
 
     /** Starts a format that yields rows of the given {@code ROW} type. */
-    public static MergeJsonBuilder builder(DataType rowType) {
-        return new MergeJsonBuilder(rowType);
+    public static MergeJsonFormatBuilder builder(DataType rowType) {
+        return new MergeJsonFormatBuilder(rowType);
     }
 
     /**

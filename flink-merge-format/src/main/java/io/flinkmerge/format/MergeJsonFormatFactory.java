@@ -31,7 +31,7 @@ public final class MergeJsonFormatFactory implements DeserializationFormatFactor
 
     @Override
     public String factoryIdentifier() {
-        return MergeJsonOptions.IDENTIFIER;
+        return MergeJsonFormatOptions.IDENTIFIER;
     }
 
     @Override

@@ -104,7 +104,7 @@ public final class MergeOptions {
 
     public static final ConfigOption<String> BATCH_DUPLICATES =
             text(
-                    "merge.batch.duplicates",
+                    Settings.BATCH_DUPLICATES,
                     "In batch mode, merge all of a key's events or keep-last.");
 
     public static final ConfigOption<String> DELETE_COLUMN =
@@ -189,7 +189,7 @@ public final class MergeOptions {
 
     public static final ConfigOption<String> TRACE_KEYS =
             text(
-                    "merge.trace-keys",
+                    Settings.TRACE_KEYS,
                     "Logs each event of these keys with its outcome and the versions that decided it. Semicolons part keys, commas their columns.");
 
     /** The parallelism of the merge. */

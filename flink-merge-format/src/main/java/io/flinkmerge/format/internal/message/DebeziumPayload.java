@@ -1,6 +1,6 @@
 package io.flinkmerge.format.internal.message;
 
-import io.flinkmerge.format.MergeJsonOptions;
+import io.flinkmerge.format.MergeJsonFormatOptions;
 import io.flinkmerge.format.internal.message.FormatSpec.MessageColumn;
 import io.flinkmerge.format.internal.value.ConnectSchema;
 import io.flinkmerge.format.internal.value.JsonInput;
@@ -126,7 +126,7 @@ final class DebeziumPayload {
         if (!showsDeletes) {
             throw new UnreadableException(
                     "The change is a delete, and no column can say so. Set '"
-                            + FormatOptions.inTable(MergeJsonOptions.DELETE_COLUMN.key())
+                            + FormatOptions.inTable(MergeJsonFormatOptions.DELETE_COLUMN.key())
                             + "'");
         }
         return values.get(beforeSlot) instanceof JsonSpan before

@@ -24,16 +24,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-import static io.flinkmerge.format.MergeJsonOptions.COLUMNS;
-import static io.flinkmerge.format.MergeJsonOptions.DECIMAL_ENCODING;
-import static io.flinkmerge.format.MergeJsonOptions.DELETE_COLUMN;
-import static io.flinkmerge.format.MergeJsonOptions.ENVELOPE;
-import static io.flinkmerge.format.MergeJsonOptions.ERROR_COLUMN;
-import static io.flinkmerge.format.MergeJsonOptions.IDENTIFIER;
-import static io.flinkmerge.format.MergeJsonOptions.MAX_MESSAGE_SIZE;
-import static io.flinkmerge.format.MergeJsonOptions.SUPPLIED_COLUMN;
-import static io.flinkmerge.format.MergeJsonOptions.TIMESTAMP_UNIT;
-import static io.flinkmerge.format.MergeJsonOptions.TOAST_PLACEHOLDER;
+import static io.flinkmerge.format.MergeJsonFormatOptions.COLUMNS;
+import static io.flinkmerge.format.MergeJsonFormatOptions.DECIMAL_ENCODING;
+import static io.flinkmerge.format.MergeJsonFormatOptions.DELETE_COLUMN;
+import static io.flinkmerge.format.MergeJsonFormatOptions.ENVELOPE;
+import static io.flinkmerge.format.MergeJsonFormatOptions.ERROR_COLUMN;
+import static io.flinkmerge.format.MergeJsonFormatOptions.IDENTIFIER;
+import static io.flinkmerge.format.MergeJsonFormatOptions.MAX_MESSAGE_SIZE;
+import static io.flinkmerge.format.MergeJsonFormatOptions.SUPPLIED_COLUMN;
+import static io.flinkmerge.format.MergeJsonFormatOptions.TIMESTAMP_UNIT;
+import static io.flinkmerge.format.MergeJsonFormatOptions.TOAST_PLACEHOLDER;
 
 /** Reads and checks the options of SQL and of the builder alike. */
 public final class FormatOptions {

@@ -1,7 +1,7 @@
 package io.flinkmerge.format.internal.message;
 
 import io.flinkmerge.format.Envelope;
-import io.flinkmerge.format.MergeJsonOptions;
+import io.flinkmerge.format.MergeJsonFormatOptions;
 import io.flinkmerge.format.internal.message.FormatSpec.MessageColumn;
 import io.flinkmerge.format.internal.value.JsonSpan;
 import io.flinkmerge.format.internal.value.MessageParser;
@@ -68,7 +68,7 @@ public final class MessageReader {
                             Locale.ROOT,
                             "The message has %d bytes, and '%s' allows %d",
                             message.length(),
-                            FormatOptions.inTable(MergeJsonOptions.MAX_MESSAGE_SIZE.key()),
+                            FormatOptions.inTable(MergeJsonFormatOptions.MAX_MESSAGE_SIZE.key()),
                             spec.maxMessageSize().getBytes());
             return unreadable(cause, message, EXCERPT);
         }
@@ -117,7 +117,7 @@ public final class MessageReader {
                     describe(cause, message, EXCERPT).replace('\r', ' ')
                             + System.lineSeparator()
                             + "To get a row for such a message and go on, set '"
-                            + FormatOptions.inTable(MergeJsonOptions.ERROR_COLUMN.key())
+                            + FormatOptions.inTable(MergeJsonFormatOptions.ERROR_COLUMN.key())
                             + "'.");
         }
         GenericRowData row = new GenericRowData(names.length);

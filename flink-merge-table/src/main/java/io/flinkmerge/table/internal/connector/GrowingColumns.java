@@ -3,9 +3,11 @@ package io.flinkmerge.table.internal.connector;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.ClauseDefinition;
 import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.strategy.VersionRule;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -13,6 +15,8 @@ import java.util.function.Predicate;
  * orders its writes by those columns would otherwise drop merged rows.
  */
 record GrowingColumns(CheckedSpec spec) implements Predicate<List<String>> {
+
+    private static final Optional<VersionRule> MAXIMUM = Optional.of(new VersionRule.Extreme(true));
 
     @Override
     public boolean test(List<String> names) {
@@ -38,6 +42,6 @@ record GrowingColumns(CheckedSpec spec) implements Predicate<List<String>> {
         // A clause or a delete can take a maximum back.
         return spec.clauses().isEmpty()
                 && spec.deleteColumn().isEmpty()
-                && column.mergesBy(strategy -> strategy.toString().equals("MAX"));
+                && column.mergesBy(strategy -> strategy.versionRule().equals(MAXIMUM));
     }
 }

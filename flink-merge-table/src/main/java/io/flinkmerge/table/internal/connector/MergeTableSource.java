@@ -5,7 +5,7 @@ import io.flinkmerge.internal.spec.InputKind;
 import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.internal.delegate.scan.DelegatedScan;
-import io.flinkmerge.table.internal.flink.Streams;
+import io.flinkmerge.table.internal.flink.Wiring;
 
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -108,7 +108,7 @@ final class MergeTableSource
                                 ? InputKind.CHANGES_BY_ROW
                                 : InputKind.EVENTS));
         RejectsTable rejects = table.rejects();
-        return Streams.alongside(
+        return Wiring.alongside(
                 topology.output(),
                 rejects == null ? List.of() : List.of(rejects.write(topology.output(), uid)));
     }

@@ -1,6 +1,6 @@
 package io.flinkmerge.table.internal.connector;
 
-import io.flinkmerge.format.MergeJsonOptions;
+import io.flinkmerge.format.MergeJsonFormatOptions;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.types.PlanningWarnings;
@@ -15,9 +15,9 @@ import java.util.List;
 /** The columns that the {@code merge-json} format fills in, as a merge table takes them. */
 final class MessageColumns {
 
-    private static final String SUPPLIED = MergeJsonOptions.SUPPLIED_COLUMN.defaultValue();
-    private static final String ERROR = MergeJsonOptions.ERROR_COLUMN.defaultValue();
-    private static final String DELETE = MergeJsonOptions.DELETE_COLUMN.defaultValue();
+    private static final String SUPPLIED = MergeJsonFormatOptions.SUPPLIED_COLUMN.defaultValue();
+    private static final String ERROR = MergeJsonFormatOptions.ERROR_COLUMN.defaultValue();
+    private static final String DELETE = MergeJsonFormatOptions.DELETE_COLUMN.defaultValue();
 
     private MessageColumns() {}
 

@@ -5,7 +5,7 @@ import io.flinkmerge.rejects.Rejection;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
 import io.flinkmerge.table.internal.delegate.sink.DelegatedSink;
-import io.flinkmerge.table.internal.flink.Streams;
+import io.flinkmerge.table.internal.flink.Wiring;
 
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -51,7 +51,7 @@ public final class RejectsTable {
                         .map(RejectsTable::toRow, ExternalValues.rowDataInformation(ROW_TYPE))
                         .name(merge.getName() + ": rejects")
                         .uid(uid + ":rejects");
-        return sink.write(Streams.chain(merge, rows), uid + ":rejects");
+        return sink.write(Wiring.chain(merge, rows), uid + ":rejects");
     }
 
     private static RowData toRow(Rejection rejection) {

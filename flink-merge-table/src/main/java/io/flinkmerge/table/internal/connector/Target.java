@@ -17,7 +17,7 @@ import io.flinkmerge.table.internal.delegate.DelegatedTable;
 import io.flinkmerge.table.internal.delegate.profile.Review;
 import io.flinkmerge.table.internal.delegate.sink.DelegatedSink;
 import io.flinkmerge.table.internal.flink.Savepoint;
-import io.flinkmerge.table.internal.flink.Streams;
+import io.flinkmerge.table.internal.flink.Wiring;
 
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -129,7 +129,7 @@ public final class Target {
         RejectsTable rejects = table.rejects();
         return rejects == null
                 ? rows
-                : Streams.combine(List.of(rows, rejects.write(merge, table.uid())));
+                : Wiring.combine(List.of(rows, rejects.write(merge, table.uid())));
     }
 
     private static void checkWriteColumns(MergeTable table, DelegatedTable target) {

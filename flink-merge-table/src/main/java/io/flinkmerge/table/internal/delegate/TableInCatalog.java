@@ -1,5 +1,6 @@
 package io.flinkmerge.table.internal.delegate;
 
+import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.table.internal.flink.CatalogTables;
 
 import org.apache.flink.table.api.Schema;
@@ -51,7 +52,9 @@ final class TableInCatalog {
         }
         this.identifier =
                 ObjectIdentifier.of(
-                        unquote(name.group(1)), unquote(name.group(2)), unquote(name.group(3)));
+                        Names.unquote(name.group(1), '`'),
+                        Names.unquote(name.group(2), '`'),
+                        Names.unquote(name.group(3), '`'));
     }
 
     static boolean isNamedBy(Map<String, String> options) {
@@ -151,11 +154,5 @@ final class TableInCatalog {
                 String.format(
                         "Option '%s' is '%s', but %s",
                         prefix + TABLE, options.getOrDefault(TABLE, ""), problem));
-    }
-
-    private static String unquote(String part) {
-        return part.startsWith("`")
-                ? part.substring(1, part.length() - 1).replace("``", "`")
-                : part;
     }
 }

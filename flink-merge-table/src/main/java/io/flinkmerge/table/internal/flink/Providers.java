@@ -70,7 +70,7 @@ public final class Providers {
                 addSource(provider, env, uids, name, InternalTypeInfo.of(rowType));
         parallelism(provider).ifPresent(rows.getTransformation()::setParallelism);
         // Flink takes a legacy source for endless, and would refuse it in batch mode.
-        for (Transformation<?> operator : Streams.operators(rows.getTransformation(), 0)) {
+        for (Transformation<?> operator : Wiring.operators(rows.getTransformation(), 0)) {
             if (provider.isBounded() && operator instanceof LegacySourceTransformation<?> legacy) {
                 legacy.setBoundedness(Boundedness.BOUNDED);
             }

@@ -58,7 +58,7 @@ public abstract class RescanningEnvironment extends StreamExecutionEnvironment {
                                             held.getParallelism(), held.isParallelismConfigured()));
         }
         long sources =
-                Streams.operators(rows.getTransformation(), 0).stream()
+                Wiring.operators(rows.getTransformation(), 0).stream()
                         .filter(each -> each.getInputs().isEmpty())
                         .count();
         return sources > replacements.size()
@@ -69,7 +69,7 @@ public abstract class RescanningEnvironment extends StreamExecutionEnvironment {
     /** Whether the connector has added nothing to one source and the operator that follows it. */
     public boolean isBare(DataStream<?> rows) {
         Transformation<?> last = rows.getTransformation();
-        return Streams.operators(last, 0).size() == 2 && replacements.contains(last);
+        return Wiring.operators(last, 0).size() == 2 && replacements.contains(last);
     }
 
     @Override

@@ -89,7 +89,7 @@ public final class Savepoint {
      */
     public void fitCommitters(DataStream<?> input, DataStreamSink<?> end) {
         for (Transformation<?> operator :
-                Streams.operators(end.getTransformation(), input.getId())) {
+                Wiring.operators(end.getTransformation(), input.getId())) {
             Optional<OperatorState> saved =
                     Optional.ofNullable(operator.getUid()).flatMap(this::find);
             if (saved.isPresent() && operator.getMaxParallelism() == 1) {

@@ -18,12 +18,12 @@ public record Uids(String prefix) implements ProviderContext {
 
     /** Numbers the operators after {@code input} that the connector has left without a uid. */
     public void assignBetween(DataStream<?> input, DataStreamSink<?> end) {
-        assign(Streams.operators(end.getTransformation(), input.getId()));
+        assign(Wiring.operators(end.getTransformation(), input.getId()));
     }
 
     /** Numbers the operators behind the rows that the connector has left without a uid. */
     public void assignUpTo(DataStream<?> rows) {
-        assign(Streams.operators(rows.getTransformation(), 0));
+        assign(Wiring.operators(rows.getTransformation(), 0));
     }
 
     private void assign(List<Transformation<?>> operators) {

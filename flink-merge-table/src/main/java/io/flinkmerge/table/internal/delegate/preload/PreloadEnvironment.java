@@ -3,8 +3,8 @@ package io.flinkmerge.table.internal.delegate.preload;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
 import io.flinkmerge.table.internal.delegate.scan.DelegatedScan;
 import io.flinkmerge.table.internal.flink.RescanningEnvironment;
-import io.flinkmerge.table.internal.flink.Streams;
 import io.flinkmerge.table.internal.flink.Uids;
+import io.flinkmerge.table.internal.flink.Wiring;
 
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -30,9 +30,8 @@ final class PreloadEnvironment extends RescanningEnvironment {
         DataStream<RowData> rows =
                 finish(scan.read(this, name -> Optional.empty())).orElseThrow(this::cannotRestart);
         if (!table.isBatch() && !table.options().containsKey("scan.parallelism")) {
-            // Iceberg takes a subtask for each split, but a streaming job needs all its slots at
-            // once.
-            Streams.limitParallelism(rows, getParallelism());
+            // Iceberg takes a subtask for each split, for which a streaming job may lack slots.
+            Wiring.limitParallelism(rows, getParallelism());
         }
         // A bare source keeps no state, so its uids can outlive a change of connector. With further
         // operators they must all change, since Flink cannot restore a partly finished chain.
@@ -59,7 +58,7 @@ final class PreloadEnvironment extends RescanningEnvironment {
         SingleOutputStreamOperator<T> check =
                 source.transform(
                         "PreloadCheck", source.getType(), new CompletionCheck<>(table.name()));
-        Streams.chain(source, check);
+        Wiring.chain(source, check);
         return check;
     }
 

@@ -1,6 +1,6 @@
 package io.flinkmerge.table.internal.delegate.preload;
 
-import io.flinkmerge.table.internal.flink.FlinkUtilities;
+import io.flinkmerge.internal.flink.Tasks;
 
 import org.apache.flink.api.connector.source.ReaderInfo;
 import org.apache.flink.api.connector.source.Source;
@@ -48,7 +48,7 @@ final class ScanAttempt<S extends SourceSplit> implements SplitEnumeratorContext
         try {
             // A copy, because the JDBC source remembers which splits it has handed out.
             ClassLoader userCode = Thread.currentThread().getContextClassLoader();
-            this.enumerator = FlinkUtilities.copy(source, userCode).createEnumerator(this);
+            this.enumerator = Tasks.copyOf(source, userCode).createEnumerator(this);
         } catch (Exception e) {
             throw new FlinkRuntimeException("Cannot start the scan that preloads the target.", e);
         }

@@ -2,8 +2,8 @@ package io.flinkmerge.table.internal.delegate.scan;
 
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
 import io.flinkmerge.table.internal.flink.Providers;
-import io.flinkmerge.table.internal.flink.Streams;
 import io.flinkmerge.table.internal.flink.Uids;
+import io.flinkmerge.table.internal.flink.Wiring;
 
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -100,7 +100,7 @@ public record DelegatedScan(
                         () -> Providers.read(provider, env, uids, table.operatorName(), rowType));
         return watermarks == null
                 ? rows
-                : Streams.chain(rows, rows.assignTimestampsAndWatermarks(watermarks));
+                : Wiring.chain(rows, rows.assignTimestampsAndWatermarks(watermarks));
     }
 
     /** A scan whose source may be changed, by push-downs that make it yield the given type. */

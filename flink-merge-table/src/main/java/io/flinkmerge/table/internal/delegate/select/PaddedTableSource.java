@@ -2,8 +2,8 @@ package io.flinkmerge.table.internal.delegate.select;
 
 import io.flinkmerge.table.internal.delegate.RowMapping;
 import io.flinkmerge.table.internal.delegate.scan.DelegatedScan;
-import io.flinkmerge.table.internal.flink.Streams;
 import io.flinkmerge.table.internal.flink.Uids;
+import io.flinkmerge.table.internal.flink.Wiring;
 
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -180,7 +180,7 @@ class PaddedTableSource
                 uids.generateUid("target").ifPresent(uid -> new Uids(uid).assignUpTo(rows));
                 SingleOutputStreamOperator<RowData> padded = rows.map(padding, type).name("Pad");
                 uids.generateUid("pad").ifPresent(padded::uid);
-                return Streams.chain(rows, padded);
+                return Wiring.chain(rows, padded);
             }
 
             @Override

@@ -5,8 +5,8 @@ import io.flinkmerge.table.internal.delegate.DelegatedTable;
 import io.flinkmerge.table.internal.delegate.RowMapping;
 import io.flinkmerge.table.internal.flink.FlinkUtilities;
 import io.flinkmerge.table.internal.flink.Providers;
-import io.flinkmerge.table.internal.flink.Streams;
 import io.flinkmerge.table.internal.flink.Uids;
+import io.flinkmerge.table.internal.flink.Wiring;
 
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.configuration.Configuration;
@@ -83,7 +83,7 @@ public final class DelegatedSink {
                                         ? rows.getExecutionEnvironment().getParallelism()
                                         : rows.getParallelism());
         boolean shuffles = !table.key().isEmpty() && parallelism != rows.getParallelism();
-        return attach(provider, shuffles ? Streams.shuffle(rows, new KeyHash(table)) : rows, uid);
+        return attach(provider, shuffles ? Wiring.shuffle(rows, new KeyHash(table)) : rows, uid);
     }
 
     /**
@@ -92,7 +92,7 @@ public final class DelegatedSink {
      */
     public DataStreamSink<?> writeWhenComplete(DataStream<RowData> rows, String uid) {
         return table.isBatch()
-                ? attach(provider(), Streams.shuffleWhenComplete(rows, new KeyHash(table)), uid)
+                ? attach(provider(), Wiring.shuffleWhenComplete(rows, new KeyHash(table)), uid)
                 : write(rows, uid);
     }
 
@@ -123,7 +123,7 @@ public final class DelegatedSink {
             end = table.call(() -> operators.consumeDataStream(uids, rows));
         } else {
             end = table.call(() -> Providers.write(provider, rows)).name(table.operatorName());
-            Streams.chain(rows, end);
+            Wiring.chain(rows, end);
             configuredParallelism(provider).ifPresent(end::setParallelism);
         }
         uids.assignBetween(rows, end);

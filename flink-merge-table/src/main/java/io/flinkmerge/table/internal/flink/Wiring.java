@@ -1,5 +1,7 @@
 package io.flinkmerge.table.internal.flink;
 
+import io.flinkmerge.internal.flink.Streams;
+
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.dag.Transformation;
@@ -23,16 +25,13 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Ways to wire streams that the DataStream API lacks. */
-public final class Streams {
+public final class Wiring {
 
-    private Streams() {}
+    private Wiring() {}
 
     /** Keeps an operator at the parallelism of its input, so that no exchange reorders rows. */
     public static <T> DataStream<T> chain(DataStream<?> input, DataStream<T> next) {
-        next.getTransformation()
-                .setParallelism(
-                        input.getParallelism(),
-                        input.getTransformation().isParallelismConfigured());
+        Streams.followParallelism(next, input);
         return next;
     }
 

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 /** The options of the {@code merge-json} format. In a table they follow {@code merge-json.}. */
 @PublicEvolving
-public final class MergeJsonOptions {
+public final class MergeJsonFormatOptions {
 
     /** The value of a connector's {@code format} option. */
     public static final String IDENTIFIER = "merge-json";
@@ -81,5 +81,5 @@ public final class MergeJsonOptions {
                     .defaultValue(MemorySize.ofMebiBytes(16))
                     .withDescription("A larger message is refused without being parsed.");
 
-    private MergeJsonOptions() {}
+    private MergeJsonFormatOptions() {}
 }

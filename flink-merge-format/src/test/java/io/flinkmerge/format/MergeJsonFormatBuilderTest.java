@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-class MergeJsonBuilderTest {
+class MergeJsonFormatBuilderTest {
 
     @Test
     void eachMethodSetsItsOption() throws Exception {

@@ -19,16 +19,16 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * Configures a {@link MergeJsonDeserializationSchema}. Each method sets the option of that name in
- * {@link MergeJsonOptions}, and has its default.
+ * {@link MergeJsonFormatOptions}, and has its default.
  */
 @PublicEvolving
-public final class MergeJsonBuilder {
+public final class MergeJsonFormatBuilder {
 
     private final RowType rowType;
     private final Map<String, String> options = new HashMap<>();
     private ZoneId timeZone = ZoneId.systemDefault();
 
-    MergeJsonBuilder(DataType rowType) {
+    MergeJsonFormatBuilder(DataType rowType) {
         if (!(rowType.getLogicalType() instanceof RowType row)) {
             throw new ValidationException("The format needs a ROW type, but got " + rowType + ".");
         }
@@ -36,60 +36,60 @@ public final class MergeJsonBuilder {
     }
 
     /** Names the {@code ARRAY<STRING>} column that lists what a message holds, null or not. */
-    public MergeJsonBuilder suppliedColumn(String column) {
-        return set(MergeJsonOptions.SUPPLIED_COLUMN.key(), column);
+    public MergeJsonFormatBuilder suppliedColumn(String column) {
+        return set(MergeJsonFormatOptions.SUPPLIED_COLUMN.key(), column);
     }
 
     /**
      * Names the {@code STRING} column that receives the cause and the text of an unreadable
      * message, whose other columns are NULL. Without one, such a message fails the job.
      */
-    public MergeJsonBuilder errorColumn(String column) {
-        return set(MergeJsonOptions.ERROR_COLUMN.key(), column);
+    public MergeJsonFormatBuilder errorColumn(String column) {
+        return set(MergeJsonFormatOptions.ERROR_COLUMN.key(), column);
     }
 
     /** Names the {@code BOOLEAN} column that is true for a delete. */
-    public MergeJsonBuilder deleteColumn(String column) {
-        return set(MergeJsonOptions.DELETE_COLUMN.key(), column);
+    public MergeJsonFormatBuilder deleteColumn(String column) {
+        return set(MergeJsonFormatOptions.DELETE_COLUMN.key(), column);
     }
 
     /** Says what surrounds the row in a message. */
-    public MergeJsonBuilder envelope(Envelope envelope) {
-        return set(MergeJsonOptions.ENVELOPE.key(), Names.of(envelope));
+    public MergeJsonFormatBuilder envelope(Envelope envelope) {
+        return set(MergeJsonFormatOptions.ENVELOPE.key(), Names.of(envelope));
     }
 
     /** Says where a column's value lies, such as {@code $.user.id} or {@code $['a b'][0]}. */
-    public MergeJsonBuilder path(String column, String path) {
+    public MergeJsonFormatBuilder path(String column, String path) {
         return set(FormatOptions.pathKey(column), path);
     }
 
     /** Says what a number counts where a timestamp or a time is expected. */
-    public MergeJsonBuilder timestampUnit(TimeUnit unit) {
-        return set(MergeJsonOptions.TIMESTAMP_UNIT.key(), Names.of(unit));
+    public MergeJsonFormatBuilder timestampUnit(TimeUnit unit) {
+        return set(MergeJsonFormatOptions.TIMESTAMP_UNIT.key(), Names.of(unit));
     }
 
     /** As {@link #timestampUnit(TimeUnit)}, for one column. */
-    public MergeJsonBuilder timestampUnit(String column, TimeUnit unit) {
+    public MergeJsonFormatBuilder timestampUnit(String column, TimeUnit unit) {
         return set(FormatOptions.unitKey(column), Names.of(unit));
     }
 
     /** Says how Debezium spells decimals in messages without a schema. */
-    public MergeJsonBuilder decimalEncoding(DecimalEncoding encoding) {
-        return set(MergeJsonOptions.DECIMAL_ENCODING.key(), Names.of(encoding));
+    public MergeJsonFormatBuilder decimalEncoding(DecimalEncoding encoding) {
+        return set(MergeJsonFormatOptions.DECIMAL_ENCODING.key(), Names.of(encoding));
     }
 
     /** Gives Debezium's {@code unavailable.value.placeholder}, spelled as it is there. */
-    public MergeJsonBuilder toastPlaceholder(String placeholder) {
-        return set(MergeJsonOptions.TOAST_PLACEHOLDER.key(), placeholder);
+    public MergeJsonFormatBuilder toastPlaceholder(String placeholder) {
+        return set(MergeJsonFormatOptions.TOAST_PLACEHOLDER.key(), placeholder);
     }
 
     /** Sets the size beyond which a message is refused without being parsed. */
-    public MergeJsonBuilder maxMessageSize(MemorySize size) {
-        return set(MergeJsonOptions.MAX_MESSAGE_SIZE.key(), size.toString());
+    public MergeJsonFormatBuilder maxMessageSize(MemorySize size) {
+        return set(MergeJsonFormatOptions.MAX_MESSAGE_SIZE.key(), size.toString());
     }
 
     /** Sets the zone of timestamps that state none. By default it is this JVM's. */
-    public MergeJsonBuilder timeZone(ZoneId zone) {
+    public MergeJsonFormatBuilder timeZone(ZoneId zone) {
         this.timeZone = requireNonNull(zone);
         return this;
     }
@@ -104,7 +104,7 @@ public final class MergeJsonBuilder {
                 new FormatOptions(options).resolve(rowType, timeZone, List.of()));
     }
 
-    private MergeJsonBuilder set(String key, String value) {
+    private MergeJsonFormatBuilder set(String key, String value) {
         options.put(key, requireNonNull(value));
         return this;
     }
