@@ -9,12 +9,14 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.InputKind;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * Gives one key to all the events that the target would apply to one row. The key columns of an
@@ -35,11 +37,21 @@ public final class TargetKeys {
     /** For every input of a merge, its preload included. */
     public static <T> EventReader<T> reader(EventReader<T> reader, Map<String, KeyForm> byColumn) {
         Map<String, KeyForm> forms = new HashMap<>(byColumn);
-        if (forms.isEmpty()) {
-            return reader;
+        return forms.isEmpty() ? reader : new Rekeying<>(reader, forms);
+    }
+
+    private record Rekeying<T>(EventReader<T> reader, Map<String, KeyForm> forms)
+            implements EventReader<T> {
+
+        @Override
+        public Function<T, Event> open(CheckedSpec spec, ClassLoader classLoader) {
+            return reader.open(spec, classLoader).andThen(new TargetKeys(spec, forms)::rekey);
         }
-        return (spec, classLoader) ->
-                reader.open(spec, classLoader).andThen(new TargetKeys(spec, forms)::rekey);
+
+        @Override
+        public InputKind input(CheckedSpec spec) {
+            return reader.input(spec);
+        }
     }
 
     private Event rekey(Event event) {
