@@ -3,6 +3,7 @@ package io.flinkmerge.datastream;
 import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.JobRules;
+import io.flinkmerge.internal.spec.Settings;
 import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.lookup.RowLookup;
@@ -124,7 +125,7 @@ public final class Merge<I, O> {
     public Merge<I, O> withLookup(RowLookup<Row, I> rows) {
         if (!spec.looksUp()) {
             throw Names.invalid(
-                    "merge.on-miss",
+                    Settings.ON_MISS,
                     "new-row",
                     "the lookup would never be used. Build the specification with onMiss(MissPolicy.LOOKUP).");
         }
@@ -165,7 +166,7 @@ public final class Merge<I, O> {
                 initialRows == null
                         ? null
                         : new MergeTopology.InitialRows<>(initialRows, records.reader());
-        MergeTopology<O> topology = new MergeTopology<>(env, spec, format(), "Merge", uid, preload);
+        MergeTopology<O> topology = new MergeTopology<>(env, spec, output(), "Merge", uid, preload);
         if (lookup != null) {
             topology.lookUpIn(records.lookup(spec, lookup));
         }
@@ -194,19 +195,19 @@ public final class Merge<I, O> {
                             + " Use Merge.apply instead.");
         }
         checkedRules().checkStreaming();
-        return new MergeFunction<>(spec, records.reader(), format());
+        return new MergeFunction<>(spec, records.reader(), output());
     }
 
     private void checkLookup() {
         if (spec.looksUp() && lookup == null) {
             throw Names.invalid(
-                    "merge.on-miss",
+                    Settings.ON_MISS,
                     "lookup",
                     "the merge has nowhere to look. Call Merge.withLookup.");
         }
         if (lookup != null && initialRows == null && spec.actsOnUnmatchedRows()) {
             throw Names.invalid(
-                    "merge.on-miss",
+                    Settings.ON_MISS,
                     "lookup",
                     "a NOT MATCHED BY SOURCE clause needs every row. Call Merge.withInitialRows.");
         }
@@ -218,7 +219,7 @@ public final class Merge<I, O> {
         return rules;
     }
 
-    private OutputSpec<O> format() {
+    private OutputSpec<O> output() {
         return new OutputSpec<>(
                 mode, spec.columns(), records.outputType(), records.conversion(), true, true);
     }

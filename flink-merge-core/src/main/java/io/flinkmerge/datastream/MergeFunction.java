@@ -48,16 +48,16 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     private final EventReader<I> reader;
 
     /** Turns rows into records. */
-    private final OutputSpec<O> format;
+    private final OutputSpec<O> output;
 
     private transient Function<I, Event> encoder;
     private transient FunctionDriver<O> merge;
     private transient boolean restored;
 
-    MergeFunction(CheckedSpec spec, EventReader<I> reader, OutputSpec<O> format) {
+    MergeFunction(CheckedSpec spec, EventReader<I> reader, OutputSpec<O> output) {
         this.spec = spec;
         this.reader = reader;
-        this.format = format;
+        this.output = output;
     }
 
     @Override
@@ -74,7 +74,7 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     public void open(OpenContext context) throws Exception {
         encoder = reader.open(spec, getRuntimeContext().getUserCodeClassLoader());
         boolean resumed = restored || getRuntimeContext().getTaskInfo().getAttemptNumber() > 0;
-        merge = new FunctionDriver<>(spec, format, getRuntimeContext(), resumed);
+        merge = new FunctionDriver<>(spec, output, getRuntimeContext(), resumed);
     }
 
     @Override
@@ -90,7 +90,7 @@ public final class MergeFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
 
     @Override
     public TypeInformation<O> getProducedType() {
-        return format.type();
+        return output.type();
     }
 
     private FunctionDriver.Call<O> call(Context context, Collector<O> out) {

@@ -9,6 +9,7 @@ import io.flinkmerge.internal.strategy.ColumnMerger;
 import io.flinkmerge.internal.strategy.ColumnSlot;
 import io.flinkmerge.internal.strategy.StrategyCatalog;
 import io.flinkmerge.internal.types.ExternalValues;
+import io.flinkmerge.internal.types.StoredTypes;
 import io.flinkmerge.strategy.JsonMode;
 import io.flinkmerge.strategy.MergeStrategy;
 
@@ -132,7 +133,7 @@ public class LargeValueBenchmark {
     }
 
     private static Cell cell(LogicalType type, Object value) throws IOException {
-        if (Variants.is(type)) {
+        if (StoredTypes.isVariant(type)) {
             return Variants.fromText(Cell.of(value.toString().getBytes(UTF_8)));
         }
         DataType external = DataTypes.of(type);

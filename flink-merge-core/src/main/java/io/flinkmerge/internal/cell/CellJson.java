@@ -94,7 +94,7 @@ public final class CellJson {
             case MAP, MULTISET -> writeMap(type, value, json);
             case ROW -> writeRow((RowType) type, value, json);
             default -> {
-                if (Variants.is(type)) {
+                if (StoredTypes.isVariant(type)) {
                     json.writeRawValue(Variants.toJson(value));
                 } else {
                     json.writeBinary(value.bytes(), value.offset(), value.length());

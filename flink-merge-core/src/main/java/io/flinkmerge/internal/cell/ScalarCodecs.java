@@ -1,5 +1,7 @@
 package io.flinkmerge.internal.cell;
 
+import io.flinkmerge.internal.types.StoredTypes;
+
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RawValueData;
@@ -52,7 +54,7 @@ final class ScalarCodecs {
                     timestamp(LogicalTypeChecks.getPrecision(type));
             case RAW -> raw((RawType<?>) type);
             default -> {
-                checkArgument(Variants.is(type), "Not a stored scalar type: %s", type);
+                checkArgument(StoredTypes.isVariant(type), "Not a stored scalar type: %s", type);
                 yield Variants.codec();
             }
         };

@@ -1,8 +1,6 @@
 package io.flinkmerge.internal.cell;
 
 import org.apache.flink.table.types.logical.DecimalType;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
 import org.apache.flink.types.variant.BinaryVariantInternalBuilder.FieldEntry;
@@ -52,10 +50,6 @@ public final class Variants {
                     .build();
 
     private Variants() {}
-
-    public static boolean is(LogicalType type) {
-        return type.is(LogicalTypeRoot.VARIANT);
-    }
 
     static CellCodec codec() {
         return new CellCodec(

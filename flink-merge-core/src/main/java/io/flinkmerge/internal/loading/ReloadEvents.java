@@ -77,8 +77,6 @@ public final class ReloadEvents {
     }
 
     private boolean isTrue(Event event, int column) {
-        return column != NONE
-                && cells.pointTo(event.cells()).hasValue(column)
-                && cells.value(column).asLong() != 0;
+        return column != NONE && cells.pointTo(event.cells()).isTrue(column);
     }
 }

@@ -52,10 +52,7 @@ public final class Changelog {
 
     /** Takes what {@link OutputRows} gives. */
     public void emit(@Nullable Cell before, @Nullable Cell after, long timestamp) {
-        if (repeats
-                || before == null
-                || after == null
-                || Cell.BYTE_ORDER.compare(before, after) != 0) {
+        if (repeats || !Cell.same(before, after)) {
             repeat(before, after, timestamp);
         }
     }

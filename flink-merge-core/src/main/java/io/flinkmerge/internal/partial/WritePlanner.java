@@ -29,7 +29,6 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -46,8 +45,6 @@ import static java.util.Objects.requireNonNull;
 final class WritePlanner {
 
     private static final BitSet NO_COLUMNS = new BitSet();
-    private static final Comparator<@Nullable Cell> VALUE_ORDER =
-            Comparator.nullsFirst(Cell.BYTE_ORDER);
     private static final Set<RejectReason> DEPEND_ON_THE_ROW =
             EnumSet.of(
                     RejectReason.STALE,
@@ -58,7 +55,7 @@ final class WritePlanner {
     private final CheckedSpec spec;
     private final Fold fold;
     private final boolean resumed;
-    private final OutputRows view;
+    private final OutputRows outputRows;
     private final CellRowData.Shape shape;
     private final CellSchema eventLayout;
     private final int[] positions;
@@ -83,7 +80,7 @@ final class WritePlanner {
         this.spec = spec;
         this.fold = fold;
         this.resumed = resumed;
-        this.view = new OutputRows(spec);
+        this.outputRows = new OutputRows(spec);
         this.shape = OutputRows.shape(spec.writtenColumns());
         this.eventLayout = new EventLayout(spec).layout();
         this.positions = RowLayout.positions(spec.writtenColumns());
@@ -114,7 +111,7 @@ final class WritePlanner {
             return;
         }
         boolean accepted = result.outcome().isAccepted();
-        Cell now = view.of(result.row());
+        Cell now = outputRows.of(result.row());
         if (now == null) {
             if (accepted && deletesRow(folded, stored)) {
                 // The event that settles a -U has no cells.
@@ -144,7 +141,7 @@ final class WritePlanner {
             write.forced = true;
             return;
         }
-        write.doubtful.or(view.of(stored) == null ? assignedByAny : assignedByUpdate);
+        write.doubtful.or(outputRows.of(stored) == null ? assignedByAny : assignedByUpdate);
         if (spec.clauses().isEmpty() || clausesTakeEvent) {
             write.doubtful.or(suppliedBy(folded));
         }
@@ -158,7 +155,7 @@ final class WritePlanner {
 
     /** Has the write name every column in which a replay could not undo an earlier attempt. */
     void doubtAll(PendingWrite write) {
-        if (view.of(write.newest) == null) {
+        if (outputRows.of(write.newest) == null) {
             write.deletedBy = write.newest;
         }
         boolean ordered =
@@ -168,10 +165,13 @@ final class WritePlanner {
 
     /** What brings the target up to date; null if it is. */
     @Nullable RowWrite plan(PendingWrite write) {
-        Cell old = view.of(write.base);
-        Cell now = view.of(write.newest);
+        Cell old = outputRows.of(write.base);
+        Cell now = outputRows.of(write.newest);
         if (now == null) {
-            Cell key = old != null || write.deletedBy == null ? old : view.keyOf(write.deletedBy);
+            Cell key =
+                    old != null || write.deletedBy == null
+                            ? old
+                            : outputRows.keyOf(write.deletedBy);
             return key == null
                     ? null
                     : new RowWrite(Kind.DELETE, rowOf(key.bytes()), NO_COLUMNS, NO_COLUMNS);
@@ -209,8 +209,8 @@ final class WritePlanner {
 
     /** Stands for the events of a change in the rejects: its key, and the values that changed. */
     Event describe(Key key, byte @Nullable [] base, byte @Nullable [] newest) {
-        Cell old = view.of(base);
-        Cell now = view.of(newest);
+        Cell old = outputRows.of(base);
+        Cell now = outputRows.of(newest);
         byte[] row = requireNonNull(newest == null ? base : newest);
         BitSet changed = differing(old == null ? emptyRow : old.bytes(), row);
         RowEditor cells = new RowEditor(eventLayout.size()).edit(eventLayout.blank());
@@ -229,14 +229,14 @@ final class WritePlanner {
 
     /** The written columns that the output shows of a stored row; null if it has no such row. */
     @Nullable RowData outputOf(byte @Nullable [] stored) {
-        Cell shown = view.of(stored);
-        return shown == null ? null : rowOf(shown.bytes());
+        Cell output = outputRows.of(stored);
+        return output == null ? null : rowOf(output.bytes());
     }
 
     /** Whether two stored rows give the same output. */
     boolean sameOutput(byte @Nullable [] left, byte @Nullable [] right) {
-        Cell one = view.of(left);
-        Cell other = view.of(right);
+        Cell one = outputRows.of(left);
+        Cell other = outputRows.of(right);
         return (one == null || other == null)
                 ? one == null && other == null
                 : differing(one.bytes(), other.bytes()).isEmpty();
@@ -252,7 +252,7 @@ final class WritePlanner {
 
     /** A delete is passed on even if state has no such row, since the target may have one. */
     private boolean deletesRow(Event folded, byte @Nullable [] stored) {
-        return view.of(stored) != null
+        return outputRows.of(stored) != null
                 || ((resumed || spec.deleteMode() == DeleteMode.DELETE_ROW)
                         && fold.isDelete(folded));
     }
@@ -283,7 +283,7 @@ final class WritePlanner {
         for (int i = values.nextSetBit(0); i >= 0; i = values.nextSetBit(i + 1)) {
             Cell one = before.valueOrNull(positions[i]);
             Cell other = after.valueOrNull(positions[i]);
-            differing.set(i, VALUE_ORDER.compare(one, other) != 0);
+            differing.set(i, !Cell.same(one, other));
         }
         return differing;
     }

@@ -30,7 +30,6 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
@@ -305,9 +304,7 @@ public final class KeyProcessor {
     }
 
     private boolean changesOutput(byte @Nullable [] before, byte @Nullable [] after) {
-        return Comparator.nullsFirst(Cell.BYTE_ORDER)
-                        .compare(outputRows.of(before), outputRows.of(after))
-                != 0;
+        return !Cell.same(outputRows.of(before), outputRows.of(after));
     }
 
     private void account(Event event, int records, byte @Nullable [] before, FoldResult result) {

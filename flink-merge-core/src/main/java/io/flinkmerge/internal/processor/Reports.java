@@ -106,12 +106,14 @@ public final class Reports {
 
     /** Counts the step from one output row to the next. */
     void countRow(@Nullable Cell before, @Nullable Cell after) {
-        if (before == null || after == null) {
-            if (before != null || after != null) {
-                (before == null ? rowsInserted : rowsDeleted).inc();
-            }
-        } else if (before.length() != after.length()
-                || Cell.BYTE_ORDER.compare(before, after) != 0) {
+        if (Cell.same(before, after)) {
+            return;
+        }
+        if (before == null) {
+            rowsInserted.inc();
+        } else if (after == null) {
+            rowsDeleted.inc();
+        } else {
             rowsUpdated.inc();
         }
     }

@@ -4,14 +4,12 @@ import io.flinkmerge.internal.spec.Column.Role;
 import io.flinkmerge.internal.strategy.Strategy;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.internal.types.PlanningWarnings;
+import io.flinkmerge.internal.types.StoredTypes;
 import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.ComparisonMode;
 import io.flinkmerge.mode.Ordering;
 
 import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.util.TimeUtils;
 
 import java.time.Duration;
@@ -20,7 +18,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The rules of {@code version} ordering, which refuse whatever depends on the order of events. */
-public final class VersionRules {
+final class VersionRules {
 
     private final Settings settings;
     private final List<Column> columns;
@@ -28,11 +26,6 @@ public final class VersionRules {
     private VersionRules(Settings settings, List<Column> columns) {
         this.settings = settings;
         this.columns = columns;
-    }
-
-    /** Whether a comparison column of this type tells the time. */
-    public static boolean isTime(LogicalType type) {
-        return type.is(LogicalTypeFamily.TIMESTAMP) || type.is(LogicalTypeRoot.BIGINT);
     }
 
     static void check(Settings settings, List<Column> columns) {
@@ -146,7 +139,7 @@ public final class VersionRules {
                         settings.families.stream().map(Family::comparisonColumns))
                 .filter(names -> !names.isEmpty())
                 .map(names -> columns.get(settings.schema.getFieldIndex(names.get(0))))
-                .filter(column -> !isTime(column.type()))
+                .filter(column -> !StoredTypes.isTime(column.type()))
                 .findFirst()
                 .ifPresent(
                         column -> {

@@ -1,7 +1,6 @@
 package io.flinkmerge.internal.strategy;
 
 import io.flinkmerge.internal.cell.Cell;
-import io.flinkmerge.internal.json.JsonArray;
 import io.flinkmerge.internal.types.DefaultValues;
 import io.flinkmerge.strategy.JsonMode;
 
@@ -76,12 +75,9 @@ record ByKey(ArrayKey key, JsonMode mode) implements Strategy {
     }
 
     private static ColumnMerger textMerger(JsonColumn column, Elements objects) {
-        String expected = "one JSON array";
+
         return (incoming, row) -> {
-            if (!(JsonColumn.parse(incoming, expected) instanceof JsonArray array)) {
-                throw new InvalidJsonException(expected, "it is another JSON value");
-            }
-            KeyedUpdate update = new KeyedUpdate(objects, Cell.of(array.originalText()));
+            KeyedUpdate update = new KeyedUpdate(objects, JsonElements.parseArray(incoming));
             Cell stored = JsonElements.arrayOrNull(column.readIfValid(row));
             column.writeArray(update.applyTo(stored), row);
             update.checkKeys();

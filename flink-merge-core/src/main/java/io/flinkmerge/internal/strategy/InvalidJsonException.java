@@ -14,7 +14,7 @@ public final class InvalidJsonException extends BadValueException {
         this("one JSON object", problem);
     }
 
-    public InvalidJsonException(String expected, String problem) {
+    InvalidJsonException(String expected, String problem) {
         super(problem);
         this.expected = expected;
     }

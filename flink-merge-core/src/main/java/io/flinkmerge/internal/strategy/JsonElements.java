@@ -15,6 +15,7 @@ import java.util.Arrays;
 /** The elements of a valid JSON array without white space. */
 public final class JsonElements extends Elements {
 
+    private static final String EXPECTED = "one JSON array";
     private static final Cell OPENING = Cell.of(new byte[] {'['});
     private static final Cell COMMA = Cell.of(new byte[] {','});
     private static final Cell CLOSING = Cell.of(new byte[] {']'});
@@ -29,6 +30,15 @@ public final class JsonElements extends Elements {
         super(key);
         this.fields = new FieldFinder(key.allFields());
         this.merger = JsonTextMerger.newMerger(mode);
+    }
+
+    /** Checks an incoming text, and returns it without white space. */
+    public static Cell parseArray(Cell text) throws InvalidJsonException {
+        Cell array = arrayOrNull(JsonColumn.parse(text, EXPECTED));
+        if (array == null) {
+            throw new InvalidJsonException(EXPECTED, "it is another JSON value");
+        }
+        return array;
     }
 
     /** The text of a value if it is an array. */

@@ -1,8 +1,8 @@
 package io.flinkmerge.internal.strategy;
 
-import io.flinkmerge.internal.cell.Variants;
 import io.flinkmerge.internal.types.DefaultValues;
 import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.internal.types.StoredTypes;
 import io.flinkmerge.strategy.JsonMode;
 
 import org.apache.flink.table.types.logical.LogicalType;
@@ -89,7 +89,7 @@ record MergeJson(JsonMode mode, Map<List<String>, ArrayKey> arrays) implements S
 
     @Override
     public @Nullable String unmetNeed(LogicalType type, LogicalType declaredType) {
-        if (type.is(LogicalTypeRoot.VARCHAR) || Variants.is(type)) {
+        if (type.is(LogicalTypeRoot.VARCHAR) || StoredTypes.isVariant(type)) {
             return null;
         }
         if (PathMerger.takes(mode)) {
@@ -105,7 +105,7 @@ record MergeJson(JsonMode mode, Map<List<String>, ArrayKey> arrays) implements S
 
     @Override
     public ColumnMerger merger(ColumnSlot column) {
-        if (Variants.is(column.type())) {
+        if (StoredTypes.isVariant(column.type())) {
             return new VariantMerger(column, this);
         } else if (!column.type().is(LogicalTypeRoot.VARCHAR)) {
             return new StructureMerger(mode).of(column);

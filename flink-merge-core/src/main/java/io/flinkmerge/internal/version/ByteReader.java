@@ -14,7 +14,7 @@ final class ByteReader {
     ByteReader(Cell source) {
         bytes = source.bytes();
         position = source.offset();
-        end = position + source.length();
+        end = source.end();
     }
 
     boolean hasMore() {

@@ -52,7 +52,7 @@ final class ByteWriter {
     }
 
     void write(Cell bytes) {
-        write(bytes.bytes(), bytes.offset(), bytes.offset() + bytes.length());
+        write(bytes.bytes(), bytes.offset(), bytes.end());
     }
 
     void write(byte[] source, int from, int to) {

@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** A container whose members are cells, and which is read the way it is stored. */
-abstract class CellShape implements Shape, PatchReader {
+abstract class CellShape implements Shape, ChangeReader {
 
     /** The shape of a MAP or a ROW. */
     static CellShape of(LogicalType type, PatchRules rules) {

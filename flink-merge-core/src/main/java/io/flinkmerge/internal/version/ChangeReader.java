@@ -7,7 +7,7 @@ import io.flinkmerge.internal.strategy.MissingKeyException;
 import java.util.List;
 
 /** Reads the values that events send to one column as changes to a container. */
-interface PatchReader {
+interface ChangeReader {
 
     /** The shape of the column's value. */
     Shape shape();

@@ -2,11 +2,11 @@ package io.flinkmerge.internal.version;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellOrder;
-import io.flinkmerge.internal.cell.Variants;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.strategy.ArrayKey;
 import io.flinkmerge.internal.strategy.ColumnMerger;
 import io.flinkmerge.internal.strategy.VersionRule;
+import io.flinkmerge.internal.types.StoredTypes;
 
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -58,12 +58,12 @@ final class Histories {
                 new PathHistory(
                         cell,
                         paths.mode(),
-                        rules -> new JsonPatchReader(rules, paths.arrays()),
+                        rules -> new JsonChangeReader(rules, paths.arrays()),
                         timeline);
-        return Variants.is(type) ? new VariantHistory(cell, text) : text;
+        return StoredTypes.isVariant(type) ? new VariantHistory(cell, text) : text;
     }
 
-    private static PatchReader arrayReader(LogicalType type, ArrayKey key, PatchRules rules) {
+    private static ChangeReader arrayReader(LogicalType type, ArrayKey key, PatchRules rules) {
         return type instanceof ArrayType array
                 ? KeyedArray.ofRows(key, (RowType) array.getElementType(), rules)
                 : KeyedArray.ofJson(key, rules);

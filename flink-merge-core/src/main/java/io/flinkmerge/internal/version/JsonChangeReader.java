@@ -18,7 +18,7 @@ import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Reads a JSON object in one pass over its normal form. */
-final class JsonPatchReader implements PatchReader {
+final class JsonChangeReader implements ChangeReader {
 
     private final JsonMerger normaliser = JsonMerger.append();
     private final PatchRules rules;
@@ -28,13 +28,13 @@ final class JsonPatchReader implements PatchReader {
     private int position;
 
     /** A reader for documents in which the arrays at the given paths merge by key. */
-    JsonPatchReader(PatchRules rules, Map<List<String>, ArrayKey> keys) {
+    JsonChangeReader(PatchRules rules, Map<List<String>, ArrayKey> keys) {
         this.rules = rules;
         keys.forEach(
                 (path, key) -> {
                     KeyedArray array = KeyedArray.ofJson(key, rules);
                     arrays.add(array);
-                    root.addArray(path.stream().map(JsonPatchReader::quoted).toList(), array);
+                    root.addArray(path.stream().map(JsonChangeReader::quoted).toList(), array);
                 });
     }
 

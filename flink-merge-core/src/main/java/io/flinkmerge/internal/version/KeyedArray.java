@@ -1,10 +1,7 @@
 package io.flinkmerge.internal.version;
 
 import io.flinkmerge.internal.cell.Cell;
-import io.flinkmerge.internal.json.JsonArray;
-import io.flinkmerge.internal.json.JsonException;
 import io.flinkmerge.internal.json.JsonText;
-import io.flinkmerge.internal.json.JsonValue;
 import io.flinkmerge.internal.strategy.ArrayKey;
 import io.flinkmerge.internal.strategy.Elements;
 import io.flinkmerge.internal.strategy.InvalidJsonException;
@@ -23,7 +20,7 @@ import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 /** An array whose elements have keys, and so merge like the members of an object. */
-abstract class KeyedArray implements Shape, PatchReader {
+abstract class KeyedArray implements Shape, ChangeReader {
 
     private final ArrayKey arrayKey;
     private final Elements elements;
@@ -156,26 +153,16 @@ abstract class KeyedArray implements Shape, PatchReader {
 
     private static final class OfJson extends KeyedArray {
 
-        private static final String EXPECTED = "one JSON array";
-
-        private final JsonPatchReader objects;
+        private final JsonChangeReader objects;
 
         OfJson(ArrayKey key, PatchRules rules) {
             super(key, new JsonElements(key, rules.mode()), rules);
-            objects = new JsonPatchReader(rules, Map.of());
+            objects = new JsonChangeReader(rules, Map.of());
         }
 
         @Override
         public List<Change> read(Cell text) throws InvalidJsonException {
-            try {
-                if (JsonValue.parse(text.bytes(), text.offset(), text.length())
-                        instanceof JsonArray array) {
-                    return super.read(Cell.of(array.originalText()));
-                }
-            } catch (JsonException e) {
-                throw new InvalidJsonException(EXPECTED, String.valueOf(e.getMessage()));
-            }
-            throw new InvalidJsonException(EXPECTED, "it is another JSON value");
+            return super.read(JsonElements.parseArray(text));
         }
 
         @Override

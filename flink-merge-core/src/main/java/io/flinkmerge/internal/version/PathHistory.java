@@ -19,8 +19,8 @@ import java.util.function.IntUnaryOperator;
 final class PathHistory implements History {
 
     private final int cell;
-    private final PatchReader patches;
-    private final PatchReader wholeValues;
+    private final ChangeReader patches;
+    private final ChangeReader wholeValues;
     private final Timeline timeline;
     private final ByteWriter value = new ByteWriter();
 
@@ -55,7 +55,10 @@ final class PathHistory implements History {
     }
 
     PathHistory(
-            int cell, JsonMode mode, Function<PatchRules, PatchReader> readers, Timeline timeline) {
+            int cell,
+            JsonMode mode,
+            Function<PatchRules, ChangeReader> readers,
+            Timeline timeline) {
         this.cell = cell;
         this.patches = readers.apply(new PatchRules(mode, true));
         this.wholeValues = readers.apply(new PatchRules(mode, false));

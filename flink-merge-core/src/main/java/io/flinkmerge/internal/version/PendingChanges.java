@@ -51,9 +51,7 @@ final class PendingChanges {
         }
         int end = keyOrder == null ? changes.size() : Math.min(first + 1, changes.size());
         for (int i = first; i < end; i++) {
-            Cell candidate = changes.get(i).key();
-            if (candidate.length() == key.length()
-                    && Cell.BYTE_ORDER.compare(candidate, key) == 0) {
+            if (Cell.same(changes.get(i).key(), key)) {
                 return take(i);
             }
         }

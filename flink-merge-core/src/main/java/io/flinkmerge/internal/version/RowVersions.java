@@ -40,7 +40,7 @@ public final class RowVersions {
     private final @Nullable Timeline[] byColumn;
 
     private final @Nullable VersionedColumn[] columns;
-    private final Snapshots snapshots;
+    private final UnversionedRows unversioned;
     private final ByteWriter scratch = new ByteWriter();
     private boolean endsInDelete;
 
@@ -56,7 +56,7 @@ public final class RowVersions {
             Function<Column, ColumnMerger> mergers) {
         this.layout = layout;
         this.lateness = lateness;
-        this.snapshots = new Snapshots(layout, this, lateness);
+        this.unversioned = new UnversionedRows(layout, this, lateness);
         this.maxRowSize = spec.maxRowSize().getBytes();
         this.columns = new VersionedColumn[layout.columnCount()];
         this.byColumn = new Timeline[layout.columnCount()];
@@ -118,8 +118,8 @@ public final class RowVersions {
         load(stored);
         if (!stored.hasAnyValue(layout.key())) {
             timelines.forEach(lateness::enterState);
-        } else if (snapshots.isIncomplete(stored)) {
-            snapshots.complete(row, isTombstone);
+        } else if (unversioned.isIncomplete(stored)) {
+            unversioned.complete(row, isTombstone);
             moveOn(row);
         }
         // A row whose versions have met their limit takes no event until some are forgotten.
@@ -135,7 +135,7 @@ public final class RowVersions {
     /** Counts a row of the target as one event that supplied the columns which are not NULL. */
     public void startFromTarget(Cells targetRow, RowEditor row) {
         load(row.before());
-        snapshots.startFromTarget(targetRow);
+        unversioned.startFromTarget(targetRow);
         save(row);
     }
 

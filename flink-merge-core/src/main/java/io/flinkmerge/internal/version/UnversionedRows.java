@@ -14,13 +14,13 @@ import java.util.Arrays;
  * another ordering, schema or strategy has saved. Such a row counts as one event for each group,
  * which supplied the columns that are not NULL.
  */
-final class Snapshots {
+final class UnversionedRows {
 
     private final RowLayout layout;
     private final RowVersions versions;
     private final Lateness lateness;
 
-    Snapshots(RowLayout layout, RowVersions versions, Lateness lateness) {
+    UnversionedRows(RowLayout layout, RowVersions versions, Lateness lateness) {
         this.layout = layout;
         this.versions = versions;
         this.lateness = lateness;

@@ -83,8 +83,7 @@ final class VariantHistory implements History {
     private void convertBack(@Nullable Tracked stored, RowEditor row, ByteWriter history)
             throws IOException {
         Cell merged = Cell.of(requireNonNull(row.edited(cell)).toByteArray());
-        if (stored != null
-                && Cell.BYTE_ORDER.compare(merged, read(stored.history()).value()) == 0) {
+        if (stored != null && Cell.same(merged, read(stored.history()).value())) {
             row.revert(cell);
         } else {
             row.set(cell, Variants.fromText(merged));

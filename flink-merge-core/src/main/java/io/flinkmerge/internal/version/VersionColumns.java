@@ -7,7 +7,7 @@ import io.flinkmerge.internal.cell.CellOrder;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.Column;
-import io.flinkmerge.internal.spec.VersionRules;
+import io.flinkmerge.internal.types.StoredTypes;
 
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -41,7 +41,7 @@ final class VersionColumns {
         ownCount = own.size();
         orders = columns.stream().map(VersionColumns::orderOf).toList();
         time =
-                VersionRules.isTime(columns.get(0).type())
+                StoredTypes.isTime(columns.get(0).type())
                         ? CellCodec.of(columns.get(0).type())
                         : null;
     }

@@ -139,7 +139,7 @@ public final class VersionTable {
             return newest;
         }
         for (int id = FIRST_ID + count - 1; id >= FIRST_ID; id--) {
-            if (Cell.BYTE_ORDER.compare(version(id), version) == 0 && origin(id) == origin) {
+            if (Cell.same(version(id), version) && origin(id) == origin) {
                 return id;
             }
         }

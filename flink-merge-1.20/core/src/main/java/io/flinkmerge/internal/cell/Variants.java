@@ -1,18 +1,12 @@
 package io.flinkmerge.internal.cell;
 
-import org.apache.flink.table.types.logical.LogicalType;
-
 import java.io.IOException;
 
 /** On Flink 1.20 no type is a VARIANT, so nothing converts one. */
-@SuppressWarnings("DoNotCallSuggester") // Code that both lines share calls these, after is().
+@SuppressWarnings("DoNotCallSuggester") // Code that both lines share refers to these.
 public final class Variants {
 
     private Variants() {}
-
-    public static boolean is(LogicalType type) {
-        return false;
-    }
 
     static CellCodec codec() {
         throw unsupported();

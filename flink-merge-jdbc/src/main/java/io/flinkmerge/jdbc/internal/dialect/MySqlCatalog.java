@@ -1,5 +1,6 @@
 package io.flinkmerge.jdbc.internal.dialect;
 
+import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.jdbc.internal.type.Collation;
 import io.flinkmerge.jdbc.internal.type.DatabaseType;
 import io.flinkmerge.jdbc.internal.type.DatabaseType.Kind;
@@ -179,9 +180,6 @@ final class MySqlCatalog {
     }
 
     private static String unquote(String identifier) {
-        String mark = identifier.substring(0, 1);
-        return mark.equals("`") || mark.equals("\"")
-                ? identifier.substring(1, identifier.length() - 1).replace(mark + mark, mark)
-                : identifier;
+        return Names.unquote(identifier, identifier.startsWith("`") ? '`' : '"');
     }
 }

@@ -1,5 +1,6 @@
 package io.flinkmerge.jdbc.internal.dialect;
 
+import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.jdbc.internal.type.DatabaseType.Kind;
 
 import org.jspecify.annotations.Nullable;
@@ -76,7 +77,7 @@ final class MySqlDialect implements Dialect {
 
     @Override
     public String quote(String identifier) {
-        return '`' + identifier.replace("`", "``") + '`';
+        return Names.quote(identifier, '`');
     }
 
     /** Drivers guess at small integers and at zones, and the server shows a FLOAT in 6 digits. */

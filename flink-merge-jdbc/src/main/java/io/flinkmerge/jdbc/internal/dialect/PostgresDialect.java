@@ -1,5 +1,7 @@
 package io.flinkmerge.jdbc.internal.dialect;
 
+import io.flinkmerge.internal.types.Names;
+
 import org.jspecify.annotations.Nullable;
 
 import java.sql.Connection;
@@ -58,7 +60,7 @@ final class PostgresDialect implements Dialect {
 
     @Override
     public String quote(String identifier) {
-        return '"' + identifier.replace("\"", "\"\"") + '"';
+        return Names.quote(identifier, '"');
     }
 
     @Override
