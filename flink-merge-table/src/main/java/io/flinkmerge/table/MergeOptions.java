@@ -190,7 +190,7 @@ public final class MergeOptions {
     public static final ConfigOption<String> TRACE_KEYS =
             text(
                     Settings.TRACE_KEYS,
-                    "Logs each event of these keys with its outcome and the versions that decided it. Semicolons part keys, commas their columns.");
+                    "Logs each event of these keys with its outcome and the versions that decided it. Semicolons separate keys, and commas their columns.");
 
     /** The parallelism of the merge. */
     public static final ConfigOption<Integer> SINK_PARALLELISM = FactoryUtil.SINK_PARALLELISM;

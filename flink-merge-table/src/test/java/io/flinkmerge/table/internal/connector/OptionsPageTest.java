@@ -71,6 +71,8 @@ class OptionsPageTest {
                         MergeOptions.FAMILIES_PREFIX + "<name>" + TableOptions.FAMILY_COMPARISON,
                         MergeOptions.FAMILIES_PREFIX + "<name>" + TableOptions.FAMILY_ON_DELETE,
                         MergeOptions.TARGET_PREFIX + "*",
+                        MergeOptions.TARGET_PREFIX + "table",
+                        MergeOptions.TARGET_PREFIX + "catalog.*",
                         MergeOptions.SOURCE_PREFIX + "*",
                         MergeOptions.REJECTS_PREFIX + "*"));
 
