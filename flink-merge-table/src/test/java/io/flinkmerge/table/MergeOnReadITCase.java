@@ -99,6 +99,27 @@ class MergeOnReadITCase {
     }
 
     @Test
+    void refusesASumOfUpsertsWhichNothingWouldSubtract() {
+        SqlSession sql = new SqlSession();
+        sql.create(
+                "t",
+                SCORES,
+                "'connector' = 'merge'",
+                scores().options("source."),
+                "'source.upserts' = 'true'",
+                INCREMENT);
+
+        assertThatThrownBy(() -> sql.tables().explainSql("SELECT * FROM t"))
+                .rootCause()
+                .hasMessageContainingAll("'merge.columns.n' = 'INCREMENT'", "added again");
+        assertThat(
+                        sql.tables()
+                                .explainSql(
+                                        "SELECT * FROM t /*+ OPTIONS('merge.columns.n' = 'MAX') */"))
+                .contains("TableSourceScan");
+    }
+
+    @Test
     void refusesWatermarkOrderWithoutAWatermarkAndExpiry() {
         SqlSession sql = new SqlSession();
         sql.create(

@@ -39,6 +39,9 @@ record TestSource(Map<String, String> options, DataType type, int[] key)
 
     @Override
     public ChangelogMode getChangelogMode() {
+        if (options.containsKey("upserts")) {
+            return ChangelogMode.upsert();
+        }
         boolean updates =
                 key.length == 0
                         && table().changelog().stream()

@@ -16,6 +16,7 @@ import java.util.Set;
  * <ul>
  *   <li>{@code name}: the table.
  *   <li>{@code retract}: the sink asks for retractions.
+ *   <li>{@code upserts}: the scan says that it yields upserts.
  *   <li>{@code provider}: the sink's kind: sink-v2, function, output-format or data-stream.
  *   <li>{@code sink.parallelism}.
  *   <li>{@code time-column}, {@code watermark-delay}: a watermark follows every scanned row.

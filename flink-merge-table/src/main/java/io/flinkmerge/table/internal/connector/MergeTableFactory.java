@@ -3,6 +3,7 @@ package io.flinkmerge.table.internal.connector;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.JobRules;
+import io.flinkmerge.internal.strategy.Strategy;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.mode.OutputMode;
@@ -14,6 +15,7 @@ import io.flinkmerge.table.internal.delegate.select.TargetSource;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableFactory.Context;
@@ -107,8 +109,12 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
         refuseWithoutTarget(table, MergeOptions.PRELOAD, table.preload() == PreloadMode.ALWAYS);
         DelegatedScan events = DelegatedScan.of(source(context, table));
         JobRules rules = table.checkedRules(OutputMode.RETRACT);
-        if (!events.changelogMode().containsOnly(RowKind.INSERT)) {
+        ChangelogMode changes = events.changelogMode();
+        if (!changes.containsOnly(RowKind.INSERT)) {
             rules.checkUpdatingInput(spec.columns());
+            if (!changes.contains(RowKind.UPDATE_BEFORE)) {
+                refuseSums(spec);
+            }
         }
         boolean hasWatermark =
                 !context.getCatalogTable().getResolvedSchema().getWatermarkSpecs().isEmpty();
@@ -119,6 +125,18 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
                     "the table has no watermark, so its events would wait for ever. Add a WATERMARK FOR clause.");
         }
         return new MergeTableSource(table, events);
+    }
+
+    /** No planner stands between the source and the merge to add the old rows of upserts. */
+    private static void refuseSums(CheckedSpec spec) {
+        for (Column column : spec.columns()) {
+            if (column.mergesBy(Strategy::accumulates)) {
+                throw Names.invalid(
+                        MergeOptions.COLUMNS_PREFIX + column.name(),
+                        column.strategy(),
+                        "the source sends updates without their old rows, so each would be added again. Declare the source as a table of its own, and INSERT from it into a merge table with a target.");
+            }
+        }
     }
 
     /**
