@@ -28,6 +28,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import static org.apache.flink.types.RowKind.DELETE;
 import static org.apache.flink.types.RowKind.UPDATE_AFTER;
@@ -159,6 +160,37 @@ class ChangesITCase {
 
         assertThat(target.changelog()).noneMatch(row -> row.getKind() == DELETE);
         assertThat(target.rowsByKey(0)).hasSize(5).allMatch(row -> row.getField(1).equals(800L));
+    }
+
+    @Test
+    void aJoinThatSendsTheHalvesOfAnUpdateThroughTwoSubtasksDeletesNothing() throws Exception {
+        SqlSession sql = new SqlSession("parallelism.default", "4");
+        TestTable orders = TestTable.unbounded();
+        TestTable customers = TestTable.of();
+        IntStream.range(0, 10).forEach(c -> customers.add(Row.of(c, "name " + c)));
+        IntStream.range(0, 100).forEach(k -> orders.add(Row.ofKind(UPDATE_AFTER, k, k % 10)));
+        sql.table("orders", "k INT, c INT", orders);
+        sql.table("customers", "c INT, name STRING", customers);
+        TestTable target = sql.mergeTable("t", "k INT, name STRING" + KEY);
+        TableResult job =
+                sql.start("INSERT INTO t SELECT k, name FROM orders JOIN customers USING (c)");
+        SqlSession.eventually(() -> target.changelog().size() == 100);
+        orders.add(
+                IntStream.range(0, 100)
+                        .boxed()
+                        .flatMap(
+                                k ->
+                                        Stream.of(
+                                                Row.ofKind(UPDATE_BEFORE, k, k % 10),
+                                                Row.ofKind(UPDATE_AFTER, k, 0)))
+                        .toArray(Row[]::new));
+        orders.close();
+        job.await();
+
+        assertThat(target.changelog()).noneMatch(row -> row.getKind() == DELETE);
+        assertThat(target.rowsByKey(0))
+                .hasSize(100)
+                .allMatch(row -> row.getField(1).equals("name 0"));
     }
 
     @Test

@@ -78,6 +78,7 @@ final class StreamingDriver implements Driver, ProcessorContext {
     private final HeldOutput held;
     private final DeferredOutput deferred;
     private final KeyQueue timers;
+    private final Settlements settlements;
     private final RestartGuard guard;
     private final PreloadGate gate;
     private final CheckpointClock clock;
@@ -131,6 +132,7 @@ final class StreamingDriver implements Driver, ProcessorContext {
         this.deferred = new DeferredOutput(backend, serializer);
         this.held = new HeldOutput(budget, this::emit);
         this.timers = backend.queue("timers");
+        this.settlements = new Settlements(spec, this::now, this::caughtUpTo);
         this.guard = plan.restartGuard(subtask.context(), subtask.restoredFrom());
         this.gate = new PreloadGate(spec, subtask, guard, metrics);
         this.pacer = new Pacer(subtask, this::passWatermark);
@@ -150,6 +152,7 @@ final class StreamingDriver implements Driver, ProcessorContext {
         }
         pacer.add(this::releaseDeferred);
         pacer.add(this::releaseWaiting);
+        pacer.add(this::releaseSettlement);
         pacer.add(this::fireTimer);
         pacer.add(() -> held.releaseOne(ended ? Long.MAX_VALUE : now()));
         if (lookups != null) {
@@ -318,6 +321,12 @@ final class StreamingDriver implements Driver, ProcessorContext {
     }
 
     private void process(Event event, long timestamp) throws Exception {
+        if (!settlements.takes(event)) {
+            fold(event, timestamp);
+        }
+    }
+
+    private void fold(Event event, long timestamp) throws Exception {
         if (lookups == null) {
             processor.process(rows.read(event.key()), event, timestamp);
             return;
@@ -383,6 +392,15 @@ final class StreamingDriver implements Driver, ProcessorContext {
             lookups.emitDeferred(change);
         }
         return true;
+    }
+
+    private boolean releaseSettlement() throws Exception {
+        Event settlement = settlements.poll();
+        if (settlement != null) {
+            batcher.flush();
+            fold(settlement, Tasks.NO_TIMESTAMP);
+        }
+        return settlement != null;
     }
 
     private boolean fireTimer() throws Exception {

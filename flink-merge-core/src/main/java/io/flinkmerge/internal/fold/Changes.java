@@ -130,7 +130,7 @@ final class Changes {
             current = settle(current, live, open -> isRetractionOf(open, added), problems);
         }
         if (current != null) {
-            noteUntrackedSums(current, added, tracked, live);
+
             // Whatever becomes of a +U, it shows that the -U before it was no delete.
             if (rowKind == RowKind.UPDATE_AFTER && !(tracked && replaced != null)) {
                 current = hidden.restore(current, event);
@@ -138,6 +138,7 @@ final class Changes {
             if (replaced != null && replaced.isByRow()) {
                 current = takeReplaced(current, replaced, live, problems);
             }
+            noteUntrackedSums(current, added, tracked, live);
         }
         byte[] reclaimed = current == null ? null : hidden.reclaim(current, event);
         FoldResult result = step.apply(reclaimed, tracked ? withoutNullSums(event) : event);
@@ -195,14 +196,15 @@ final class Changes {
 
     private byte @Nullable [] retract(
             byte[] stored, InputRow retraction, Removal removal, LiveRows live, Problems problems) {
-        LiveRows.Taken taken =
-                retraction.isByRow() ? live.take(retraction, removal.isDelete()) : null;
-        byte[] current =
-                retraction.isByRow()
-                        ? values.subtract(stored, retraction, taken, live, problems)
-                        : stored;
+        if (!retraction.isByRow()) {
+            live.dropFeedOf(retraction);
+            return removeFeed(stored, retraction, removal, live, problems);
+        }
+        boolean mayBeKeyOnly = removal.isDelete() && columns.filled(retraction).isEmpty();
+        LiveRows.Taken taken = live.take(retraction, mayBeKeyOnly);
+        byte[] current = values.subtract(stored, retraction, taken, live, problems);
         if (taken == null) {
-            if (retraction.isByRow() && columns.hasSums(retraction)) {
+            if (!mayBeKeyOnly && live.isPartOfSum(retraction)) {
                 // It was added before the job knew the key, and others may have been too.
                 return current;
             }
@@ -254,7 +256,7 @@ final class Changes {
     private byte[] takeReplaced(
             byte[] stored, InputRow replaced, LiveRows live, Problems problems) {
         LiveRows.Taken taken = live.take(replaced, false);
-        if (taken == null && !columns.hasSums(replaced)) {
+        if (taken == null && !live.isPartOfSum(replaced)) {
             live.dropFeedOf(replaced);
         }
         return values.subtract(stored, replaced, taken, live, problems);

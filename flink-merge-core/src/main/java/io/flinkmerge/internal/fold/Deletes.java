@@ -6,6 +6,7 @@ import io.flinkmerge.internal.fold.VersionPolicy.Removal;
 import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.mode.DeleteMode;
 
 import org.jspecify.annotations.Nullable;
@@ -15,12 +16,16 @@ import java.util.List;
 /** Removes rows and clears families, as the delete policies say. */
 final class Deletes {
 
+    private static final int NONE = -1;
+
     private final RowLayout layout;
     private final RowEditor row;
     private final Groups groups;
     private final VersionPolicy versions;
     private final boolean keepsTombstones;
     private final DeleteMode tableMode;
+    private final int deleteColumn;
+    private final boolean clearsFamilies;
 
     Deletes(CheckedSpec spec, RowEditor row, Groups groups, VersionPolicy versions) {
         this.layout = new RowLayout(spec);
@@ -30,18 +35,28 @@ final class Deletes {
         this.keepsTombstones =
                 layout.groups().stream().anyMatch(group -> group.eventVersion().length > 0);
         this.tableMode = spec.deleteMode();
+        this.deleteColumn = spec.deleteColumn().map(Column::position).orElse(NONE);
+        this.clearsFamilies =
+                layout.groups().size() > 1 && spec.hasDeleteMode(DeleteMode.CLEAR_FAMILIES);
+    }
+
+    /** Whether the event's delete column is true. */
+    boolean isMarked(Cells event) {
+        return deleteColumn != NONE
+                && event.hasValue(deleteColumn)
+                && event.value(deleteColumn).asLong() != 0;
     }
 
     /** Whether the policy of every family that the delete writes to, or the table's, ignores it. */
     boolean isIgnored(Cells event) {
-        List<Group> families = groups.familiesOf(event);
+        List<Group> families = familiesOf(event);
         return families.isEmpty()
                 ? tableMode == DeleteMode.IGNORE
                 : families.stream().allMatch(family -> family.onDelete() == DeleteMode.IGNORE);
     }
 
     boolean clearsFamilies() {
-        return tableMode == DeleteMode.CLEAR_FAMILIES && layout.groups().size() > 1;
+        return clearsFamilies;
     }
 
     /** Whether a stored row has nothing left that is worth keeping. */
@@ -53,7 +68,7 @@ final class Deletes {
 
     /** The families that a delete which is not ignored clears; none if it removes the row. */
     List<Group> clearedFamilies(Cells event) {
-        List<Group> families = groups.familiesOf(event);
+        List<Group> families = familiesOf(event);
         if (families.stream().anyMatch(family -> family.onDelete() == DeleteMode.DELETE_ROW)) {
             return List.of();
         }
@@ -93,6 +108,10 @@ final class Deletes {
         }
         HiddenColumns.withdrawIfNothingShows(row, HiddenColumns.in(cleared, layout), layout);
         return row.build();
+    }
+
+    private List<Group> familiesOf(Cells event) {
+        return isMarked(event) ? groups.familiesOf(event) : groups.retractedBy(event);
     }
 
     private boolean hasVersion(Cells event) {

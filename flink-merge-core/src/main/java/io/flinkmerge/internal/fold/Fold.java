@@ -12,7 +12,6 @@ import io.flinkmerge.internal.row.InputRow;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
-import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.version.Lateness;
 import io.flinkmerge.mode.ErrorPolicy;
 import io.flinkmerge.mode.Ordering;
@@ -34,7 +33,6 @@ import java.util.function.Function;
  */
 public final class Fold {
 
-    private static final int NONE = -1;
     private static final Cell FROM_TARGET = InputRow.marker(InputRow.Role.FROM_TARGET);
 
     private final RowLayout layout;
@@ -53,7 +51,7 @@ public final class Fold {
     private final ChangeEvents changeEvents;
     private final Changes changes;
     private final byte[] noEvent;
-    private final int deleteColumn;
+
     private Function<Event, @Nullable Problem> targetCheck = event -> null;
 
     public Fold(CheckedSpec spec, FunctionContext context) throws Exception {
@@ -79,7 +77,6 @@ public final class Fold {
         changeEvents = new ChangeEvents(spec);
         changes = new Changes(spec, row, groups, strategies, upserts, deletes);
         noEvent = eventSchema.blank();
-        deleteColumn = spec.deleteColumn().map(Column::position).orElse(NONE);
     }
 
     /**
@@ -94,7 +91,7 @@ public final class Fold {
             return problems.refused(stored);
         }
         RowKind kind = incoming.kind();
-        boolean isDelete = kind == RowKind.DELETE || isMarkedDeleted(event);
+        boolean isDelete = kind == RowKind.DELETE || deletes.isMarked(event);
         if (kind == RowKind.UPDATE_BEFORE) {
             return retract(stored, event, isDelete, problems);
         }
@@ -176,7 +173,7 @@ public final class Fold {
     /** Whether the event asks for a delete that is not to be ignored. */
     public boolean isDelete(Event incoming) {
         Cells event = eventCells.pointTo(incoming.cells());
-        return (incoming.kind() == RowKind.DELETE || isMarkedDeleted(event))
+        return (incoming.kind() == RowKind.DELETE || deletes.isMarked(event))
                 && !deletes.isIgnored(event);
     }
 
@@ -220,12 +217,6 @@ public final class Fold {
                         ? upserts.apply(stored, event, problems)
                         : clauses.apply(stored, event, problems);
         return required.check(stored, result, false, problems);
-    }
-
-    private boolean isMarkedDeleted(Cells event) {
-        return deleteColumn != NONE
-                && event.hasValue(deleteColumn)
-                && event.value(deleteColumn).asLong() != 0;
     }
 
     private Problems problemsOf(Key key) {

@@ -34,6 +34,23 @@ final class Groups {
         return written;
     }
 
+    /**
+     * The families of a retraction. One that carries only its key has no version either, but its
+     * column list may tell which producer sent it.
+     */
+    List<Group> retractedBy(Cells event) {
+        List<Group> written = familiesOf(event);
+        if (written.isEmpty() && suppliedValues(event, loose) == 0) {
+            families.stream()
+                    .filter(family -> suppliedValues(event, family) > 0)
+                    .forEach(written::add);
+            if (written.size() == families.size()) {
+                written.clear();
+            }
+        }
+        return written;
+    }
+
     /** The event's families, and the other columns unless it supplies families alone. */
     List<Group> of(Cells event) {
         if (families.isEmpty()) {

@@ -49,15 +49,10 @@ final class LiveRows {
 
     /** Notes that these sums hold more than the live rows gave, so that they outlast them. */
     void inheritSums(Cells source, BitSet sums) {
-        BitSet missing =
-                InputColumns.select(
-                        sums,
-                        c ->
-                                withValues().stream()
-                                        .noneMatch(
-                                                row ->
-                                                        isInherited(row)
-                                                                && columns.cells(row).hasValue(c)));
+        BitSet missing = (BitSet) sums.clone();
+        withValues().stream()
+                .filter(LiveRows::isInherited)
+                .forEach(row -> missing.andNot(columns.sumsIn(columns.cells(row))));
         if (!missing.isEmpty()) {
             rows.add(
                     0,
@@ -71,21 +66,12 @@ final class LiveRows {
 
     boolean contributesTo(int sum) {
         return has(Role.FORGOTTEN)
-                || rows.stream()
-                        .anyMatch(
-                                row ->
-                                        row.role() != Role.RETRACTED
-                                                && row.hasColumns()
-                                                && columns.cells(row).hasValue(sum));
+                || withValues().stream().anyMatch(row -> columns.cells(row).hasValue(sum));
     }
 
     /** Adds a live row: last if the stored row took it, else first. Equal rows share an entry. */
     void add(InputRow row, boolean accepted) {
-        int equal =
-                lastIndex(
-                        other ->
-                                other.role() == Role.LIVE
-                                        && Arrays.equals(other.columns(), row.columns()));
+        int equal = lastLive(other -> Arrays.equals(other.columns(), row.columns()));
         InputRow counted = equal < 0 ? row : row.withCount(rows.remove(equal).count() + 1);
         rows.add(accepted ? rows.size() : Math.max(equal, 0), counted);
     }
@@ -108,41 +94,36 @@ final class LiveRows {
      * @param mayBeKeyOnly whether its NULLs may only mean that its source sends keys alone
      */
     @Nullable Taken take(InputRow retraction, boolean mayBeKeyOnly) {
-        int found =
-                lastIndex(
-                        row ->
-                                row.role() == Role.LIVE
-                                        && Arrays.equals(row.columns(), retraction.columns()));
-        boolean hasSums = columns.hasSums(retraction);
-        if (found < 0 && hasSums) {
-            found = lastIndex(row -> row.role() == Role.LIVE && columns.retracts(retraction, row));
-        }
-        if (found >= 0) {
-            InputRow row = rows.get(found);
-            boolean wasLast = row.count() == 1 && found == lastIndex(other -> isOfFeed(other, row));
-            decrement(found);
+        int live = indexOfLive(retraction);
+        if (live >= 0) {
+            InputRow row = rows.get(live);
+            boolean wasLast = row.count() == 1 && live == lastIndex(other -> isOfFeed(other, row));
+            decrement(live);
             return new Taken(row, wasLast);
         }
-        found =
-                hasSums
-                        ? -1
-                        : lastIndex(
-                                row ->
-                                        isInherited(row)
-                                                && equalsInherited(retraction, row)
-                                                && (!mayBeKeyOnly || isOfFeed(row, retraction)));
-        if (found >= 0) {
-            dropColumns(found, columns.scope(retraction));
+        int inherited =
+                lastIndex(
+                        row ->
+                                isInherited(row)
+                                        && equalsInherited(retraction, row)
+                                        && (!mayBeKeyOnly || columns.filled(row).isEmpty()));
+        if (inherited >= 0 && !isPartOfSum(retraction)) {
+            dropColumns(inherited, columns.scope(retraction));
             return new Taken(retraction, false);
         }
-        found = lastIndex(row -> row.role() == Role.FORGOTTEN);
-        if (found >= 0) {
-            decrement(found);
+        int forgotten = lastIndex(row -> row.role() == Role.FORGOTTEN);
+        if (forgotten >= 0 && !mayBeKeyOnly) {
+            decrement(forgotten);
             return new Taken(
                     columns.cut(retraction, columns.cells(retraction), c -> true, c -> true),
                     false);
         }
         return null;
+    }
+
+    /** Whether the row may be one of many that make up a sum. One that added NULL may be too. */
+    boolean isPartOfSum(InputRow row) {
+        return columns.hasSums(row) || hasInheritedSumOf(row);
     }
 
     /** Whether a row of the same feed is left. */
@@ -210,6 +191,27 @@ final class LiveRows {
         return InputRow.write(rows);
     }
 
+    private int indexOfLive(InputRow retraction) {
+        int found = lastLive(row -> Arrays.equals(row.columns(), retraction.columns()));
+        if (found >= 0 || !columns.hasSums(retraction)) {
+            return found;
+        }
+        found = lastLive(row -> columns.retracts(retraction, row));
+        if (found >= 0 || has(Role.FORGOTTEN) || hasInheritedSumOf(retraction)) {
+            return found;
+        }
+        // To act by key would destroy what the others added, so it stands for one of them.
+        BitSet sums = columns.sumsIn(columns.cells(retraction));
+        return lastLive(row -> columns.sumsIn(columns.cells(row)).equals(sums));
+    }
+
+    private boolean hasInheritedSumOf(InputRow feed) {
+        return withValues().stream()
+                .filter(LiveRows::isInherited)
+                .anyMatch(
+                        row -> columns.sumsIn(columns.cells(row)).intersects(columns.scope(feed)));
+    }
+
     private boolean equalsInherited(InputRow sent, InputRow inherited) {
         return inherited.hasColumns()
                 && columns.supplied(sent).stream()
@@ -236,6 +238,10 @@ final class LiveRows {
         } else {
             rows.set(index, row.withCount(row.count() - 1));
         }
+    }
+
+    private int lastLive(Predicate<InputRow> test) {
+        return lastIndex(row -> row.role() == Role.LIVE && test.test(row));
     }
 
     private int lastIndex(Predicate<InputRow> test) {

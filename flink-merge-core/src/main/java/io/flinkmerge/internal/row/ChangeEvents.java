@@ -84,6 +84,10 @@ public final class ChangeEvents {
                 with(retraction.cells(), timed));
     }
 
+    public boolean isSettlement(Event event) {
+        return event.kind() == RowKind.UPDATE_BEFORE && recordsIn(event) == 0;
+    }
+
     /** How many records of its input an event stands for: two for a pair, none for a settlement. */
     public int recordsIn(Event event) {
         if (event.kind() == RowKind.INSERT) {

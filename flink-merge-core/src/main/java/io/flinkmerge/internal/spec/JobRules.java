@@ -61,23 +61,15 @@ public final class JobRules {
 
     /** For an input that carries updates or deletes, such as CDC, a GROUP BY or an outer join. */
     public void checkUpdatingInput(Collection<Column> supplied) {
+        VersionRules.checkUpdatingInput(settings, supplied);
         for (Column column : supplied) {
             // Clauses may or may not have added a value, so it cannot be subtracted.
-            boolean subtracts =
-                    column.mergesBy(Strategy::hasInverse)
-                            && settings.clauses.isEmpty()
-                            && settings.ordering != Ordering.VERSION
-                            && spec.updates(column);
-            if (column.mergesBy(Strategy::accumulates) && !subtracts) {
-                throw new ValidationException(
-                        String.format(
-                                "An updating query cannot feed column '%s', whose strategy is %s:"
-                                        + " each update would be added again. Compute the total with"
-                                        + " GROUP BY and set '%s%1$s' = 'OVERWRITE'.",
-                                column.name(), column.strategy(), Settings.COLUMN_STRATEGY));
+            if (!column.mergesBy(Strategy::hasInverse)
+                    || !settings.clauses.isEmpty()
+                    || !spec.updates(column)) {
+                refuseIfAccumulating(column);
             }
         }
-        VersionRules.checkUpdatingInput(settings, supplied);
         if (settings.ordering == Ordering.WATERMARK) {
             throw Names.invalid(
                     Settings.ORDERING,
@@ -110,6 +102,17 @@ public final class JobRules {
                 named,
                 "An updating query",
                 " An outer join sends even an update as a delete and an insert.");
+    }
+
+    private static void refuseIfAccumulating(Column column) {
+        if (column.mergesBy(Strategy::accumulates)) {
+            throw new ValidationException(
+                    String.format(
+                            "An updating query cannot feed column '%s', whose strategy is %s:"
+                                    + " each update would be added again. Compute the total with"
+                                    + " GROUP BY and set '%s%1$s' = 'OVERWRITE'.",
+                            column.name(), column.strategy(), Settings.COLUMN_STRATEGY));
+        }
     }
 
     private void checkPartialDeletes(Collection<Column> named, String feed, String note) {

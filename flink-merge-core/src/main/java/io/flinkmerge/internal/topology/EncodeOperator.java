@@ -106,9 +106,10 @@ final class EncodeOperator<T> extends ChainedOperator<Event>
         pairs.flush();
     }
 
+    /** Settles nothing: another subtask may still send the {@code +U}, so the merge decides. */
     @Override
     public void finish() {
-        pairs.settleUpTo(Long.MAX_VALUE);
+        pairs.flush();
     }
 
     /**

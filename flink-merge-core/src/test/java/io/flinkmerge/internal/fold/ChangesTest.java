@@ -12,6 +12,8 @@ import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.types.Row;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 import java.util.List;
 import java.util.stream.IntStream;
@@ -31,6 +33,12 @@ class ChangesTest {
 
     private static MergeSpecBuilder sums() {
         return Specs.keyed("n INT").strategy("n", MergeStrategy.increment()).updatingInput();
+    }
+
+    private static MergeSpecBuilder notedSums() {
+        return Specs.keyed("note STRING, n INT")
+                .strategy("n", MergeStrategy.increment())
+                .updatingInput();
     }
 
     @Test
@@ -201,5 +209,76 @@ class ChangesTest {
                 named(DELETE, "k", 1, "a", null, "sent", new String[] {"k"}));
 
         assertThat(key.row()).isEqualTo(Row.of(1, null, 2, null));
+    }
+
+    @Test
+    void aKeyOnlyDeleteActsByKeyAlthoughTheTargetsRowIsStillLive() throws Exception {
+        FoldedKey key =
+                new FoldedKey(text())
+                        .preload(Row.of(1, "old"))
+                        .apply(Row.of(1, "new"), Row.ofKind(DELETE, 1, null));
+
+        assertThat(key.storesAnything()).isFalse();
+    }
+
+    @Test
+    void aKeyOnlyDeleteActsByKeyAlthoughRowsAreOnlyCounted() throws Exception {
+        FoldedKey key = new FoldedKey(text().maxRowSize(MemorySize.parse("64b")));
+        IntStream.range(0, 50).forEach(n -> key.apply(Row.ofKind(UPDATE_AFTER, 1, "row " + n)));
+
+        assertThat(key.apply(Row.ofKind(DELETE, 1, null)).storesAnything()).isFalse();
+    }
+
+    @Test
+    void aKeyOnlyDeleteClearsOnlyItsFamilyAlthoughItHasNoVersion() throws Exception {
+        FoldedKey key =
+                new FoldedKey(
+                        Specs.keyed("a INT, a_ts INT, b INT")
+                                .family("fa", List.of("a"), List.of("a_ts"))
+                                .family("fb", List.of("b"))
+                                .onDelete(DeleteMode.CLEAR_FAMILIES)
+                                .updatingInput());
+        key.apply(
+                named(INSERT, "k", 1, "a", 5, "a_ts", 10),
+                named(INSERT, "k", 1, "b", 6),
+                named(DELETE, "k", 1, "a", null, "a_ts", null));
+
+        assertThat(key.row()).isEqualTo(Row.of(1, null, 10, 6));
+    }
+
+    @Test
+    void aRowOfNullsIsNotTakenForAnotherFamilysWhenOnlyFamiliesStateAPolicy() throws Exception {
+        FoldedKey key =
+                new FoldedKey(
+                        Specs.keyed("a INT, b INT")
+                                .family("fa", List.of("a"))
+                                .family("fb", List.of("b"))
+                                .onDelete("fa", DeleteMode.CLEAR_FAMILIES)
+                                .onDelete("fb", DeleteMode.CLEAR_FAMILIES)
+                                .updatingInput());
+        key.preload(Row.of(1, null, 6))
+                .apply(Row.of(1, null, null), Row.ofKind(DELETE, 1, null, null));
+
+        assertThat(key.row()).isEqualTo(Row.of(1, null, 6));
+    }
+
+    @ParameterizedTest
+    @EnumSource(NullMode.class)
+    void aRowThatAddedNullDoesNotTakeTheTargetsSumWithIt(NullMode nulls) throws Exception {
+        FoldedKey key = new FoldedKey(notedSums().nulls(nulls)).preload(Row.of(1, "a", 40));
+        key.update(Row.ofKind(UPDATE_BEFORE, 1, "a", null), Row.ofKind(UPDATE_AFTER, 1, "a", 5));
+
+        assertThat(key.apply(Row.ofKind(DELETE, 1, "a", 5)).row()).isEqualTo(Row.of(1, "a", 40));
+        assertThat(key.apply(Row.ofKind(DELETE, 1, "b", null)).row()).isEqualTo(Row.of(1, "a", 40));
+        assertThat(key.apply(Row.ofKind(DELETE, 1, null, null)).row()).isNull();
+    }
+
+    @Test
+    void aRetractionWithAPlaceholderTakesBackOneContribution() throws Exception {
+        FoldedKey key = new FoldedKey(notedSums()).apply(Row.of(1, "a", 10), Row.of(1, "a", 4));
+
+        assertThat(key.apply(Row.ofKind(DELETE, 1, "placeholder", 10)).row())
+                .isEqualTo(Row.of(1, "a", 4));
+        assertThat(key.apply(Row.ofKind(DELETE, 1, "placeholder", 4)).storesAnything()).isFalse();
     }
 }

@@ -2,6 +2,7 @@ package io.flinkmerge.table.internal.connector;
 
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.InputKind;
 import io.flinkmerge.internal.spec.JobRules;
 import io.flinkmerge.internal.strategy.Strategy;
 import io.flinkmerge.internal.types.Names;
@@ -109,13 +110,7 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
         refuseWithoutTarget(table, MergeOptions.PRELOAD, table.preload() == PreloadMode.ALWAYS);
         DelegatedScan events = DelegatedScan.of(source(context, table));
         JobRules rules = table.checkedRules(OutputMode.RETRACT);
-        ChangelogMode changes = events.changelogMode();
-        if (!changes.containsOnly(RowKind.INSERT)) {
-            rules.checkUpdatingInput(spec.columns());
-            if (!changes.contains(RowKind.UPDATE_BEFORE)) {
-                refuseSums(spec);
-            }
-        }
+        InputKind input = checkedInput(events.changelogMode(), spec, rules);
         boolean hasWatermark =
                 !context.getCatalogTable().getResolvedSchema().getWatermarkSpecs().isEmpty();
         if (spec.ordering() == Ordering.WATERMARK && !hasWatermark && !events.isBounded()) {
@@ -124,7 +119,19 @@ public final class MergeTableFactory implements DynamicTableSinkFactory, Dynamic
                     "watermark",
                     "the table has no watermark, so its events would wait for ever. Add a WATERMARK FOR clause.");
         }
-        return new MergeTableSource(table, events);
+        return new MergeTableSource(table, events, input);
+    }
+
+    private static InputKind checkedInput(ChangelogMode changes, CheckedSpec spec, JobRules rules) {
+        if (changes.containsOnly(RowKind.INSERT)) {
+            return InputKind.EVENTS;
+        }
+        rules.checkUpdatingInput(spec.columns());
+        boolean hasOldRows = changes.contains(RowKind.UPDATE_BEFORE);
+        if (changes.contains(RowKind.UPDATE_AFTER) && !hasOldRows) {
+            refuseSums(spec);
+        }
+        return rules.updatingInput(spec.columns(), hasOldRows);
     }
 
     /** No planner stands between the source and the merge to add the old rows of upserts. */

@@ -19,7 +19,6 @@ import org.apache.flink.table.connector.source.ScanTableSource.ScanRuntimeProvid
 import org.apache.flink.table.connector.source.abilities.SupportsSourceWatermark;
 import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.types.RowKind;
 
 import java.util.List;
 
@@ -33,10 +32,12 @@ final class MergeTableSource
         implements ScanTableSource, SupportsWatermarkPushDown, SupportsSourceWatermark {
 
     private final MergeTable table;
+    private final InputKind input;
     private DelegatedScan events;
 
-    MergeTableSource(MergeTable table, DelegatedScan events) {
+    MergeTableSource(MergeTable table, DelegatedScan events, InputKind input) {
         this.table = table;
+        this.input = input;
         this.events = events;
     }
 
@@ -82,7 +83,7 @@ final class MergeTableSource
 
     @Override
     public DynamicTableSource copy() {
-        return new MergeTableSource(table, events);
+        return new MergeTableSource(table, events, input);
     }
 
     @Override
@@ -100,13 +101,7 @@ final class MergeTableSource
         MergeTopology<RowData> topology =
                 table.addTo(env, uid, OutputMode.RETRACT, table.spec().columns(), null);
         topology.setOwner(this);
-        topology.addEvents(
-                scan.read(env, uid + ":source"),
-                EventReader.ofRowData(
-                        null,
-                        scan.changelogMode().contains(RowKind.UPDATE_BEFORE)
-                                ? InputKind.CHANGES_BY_ROW
-                                : InputKind.EVENTS));
+        topology.addEvents(scan.read(env, uid + ":source"), EventReader.ofRowData(null, input));
         RejectsTable rejects = table.rejects();
         return Wiring.alongside(
                 topology.output(),
