@@ -6,7 +6,7 @@ import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.CellSchema;
 import io.flinkmerge.internal.row.CellSchema.Purpose;
 import io.flinkmerge.internal.row.CellSchema.Slot;
-import io.flinkmerge.internal.version.RowVersions;
+import io.flinkmerge.internal.version.Stamps;
 import io.flinkmerge.internal.version.VersionTable;
 
 import org.apache.flink.table.types.logical.ArrayType;
@@ -55,7 +55,7 @@ final class HistoryMigration {
         }
         int columnCount = find(slots, slot -> slot.purpose() == Purpose.STATUS);
         int[] sources = IntStream.range(0, columnCount).map(i -> sourceOf(slots, i)).toArray();
-        move(oldStamps, stamps, cell -> RowVersions.convertStamps(cell, sources));
+        move(oldStamps, stamps, cell -> Stamps.convert(cell, sources));
         for (int i = 0; i < columnCount; i++) {
             if (sources[i] != NONE) {
                 planHistory(slots, slots.get(i));

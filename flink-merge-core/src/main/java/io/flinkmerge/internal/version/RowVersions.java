@@ -22,8 +22,7 @@ import static java.util.Objects.requireNonNull;
  * All that {@code version} ordering remembers of the row that is being edited. One instance is
  * loaded with row after row.
  *
- * <p>The row's cell of stamps holds whether its newest event is a delete, and then for each column
- * of the schema the id of the newest version that reached it.
+ * <p>They lie in the row's {@link Stamps}, its {@link VersionTable}s and its columns' histories.
  */
 public final class RowVersions {
 
@@ -190,24 +189,5 @@ public final class RowVersions {
     private void moveOn(RowEditor row) {
         save(row);
         row.edit(row.build());
-    }
-
-    /**
-     * A cell of stamps for columns that have changed.
-     *
-     * @param sources for each new column, the position of the old one whose stamp it keeps, or -1
-     */
-    public static Cell convertStamps(Cell cell, int[] sources) {
-        ByteReader old = new ByteReader(cell);
-        ByteWriter converted = new ByteWriter();
-        converted.writeNumber(old.readInt());
-        List<Integer> ids = new ArrayList<>();
-        while (old.hasMore()) {
-            ids.add(old.readInt());
-        }
-        for (int source : sources) {
-            converted.writeNumber(source < 0 ? VersionTable.NONE : ids.get(source));
-        }
-        return converted.contents();
     }
 }

@@ -1,6 +1,5 @@
 package io.flinkmerge.internal.version;
 
-import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellJson;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.row.CellSchema;
@@ -39,25 +38,24 @@ public final class StoredVersions {
     /** A line for the newest version that reached each column, and one for the last delete. */
     public static List<String> describe(CellSchema layout, Cells row) {
         Map<String, Table> byFamily = new LinkedHashMap<>();
-        Cell stampsCell = Cell.NO_BYTES;
+        List<Integer> ids = List.of();
         for (int i = 0; i < layout.size(); i++) {
             Slot slot = layout.slots().get(i);
             if (slot.purpose() == Purpose.VERSION_TABLE) {
                 VersionTable versions = new VersionTable();
                 versions.load(row.valueOrNull(i));
                 byFamily.put(slot.group(), new Table(versions, slot.type()));
-            } else if (slot.purpose() == Purpose.STAMPS && row.hasValue(i)) {
-                stampsCell = row.value(i);
+            } else if (slot.purpose() == Purpose.STAMPS) {
+                ids = Stamps.of(row.valueOrNull(i)).ids();
             }
         }
         List<String> lines = new ArrayList<>();
-        ByteReader stamps = new ByteReader(stampsCell);
-        stamps.readInt(); // Whether the newest event is a delete, which the row's status shows.
+
         Table ofRow = byFamily.get("");
-        for (int column = 0; stamps.hasMore(); column++) {
+        for (int column = 0; column < ids.size(); column++) {
             Slot slot = layout.slots().get(column);
             Table table = byFamily.getOrDefault(slot.group(), ofRow);
-            int id = stamps.readInt();
+            int id = ids.get(column);
             if (table != null && id != VersionTable.NONE) {
                 lines.add("Version of " + slot.column() + ": " + table.describe(id));
             }

@@ -1,6 +1,5 @@
 package io.flinkmerge.internal.version;
 
-import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellJson;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.row.CellSchema.Slot;
@@ -60,17 +59,10 @@ public final class VersionText {
     private void addColumns(Group group, Cells row, List<String> entries) {
         Timeline timeline = new Timeline(spec, group, layout.versions(group));
         timeline.table.load(row.valueOrNull(timeline.cell));
-        Cell cell = row.valueOrNull(layout.stamps());
-        ByteReader stamps = new ByteReader(cell == null ? Cell.NO_BYTES : cell);
-        // The first number says whether the newest event is a delete.
-        for (int position = -1; stamps.hasMore(); position++) {
-            int id = stamps.readInt();
-            for (int value : group.values()) {
-                if (value == position) {
-                    Column column = spec.columns().get(position);
-                    add("'" + column.name() + "'", timeline, id, entries);
-                }
-            }
+        Stamps stamps = Stamps.of(row.valueOrNull(layout.stamps()));
+        for (int position : group.values()) {
+            Column column = spec.columns().get(position);
+            add("'" + column.name() + "'", timeline, stamps.idOf(position), entries);
         }
         add(LAST_DELETE, timeline, timeline.table.deleted(), entries);
     }
