@@ -6,6 +6,7 @@ import io.flinkmerge.internal.spec.JobRules;
 import io.flinkmerge.internal.spec.Settings;
 import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.internal.types.Names;
+import io.flinkmerge.internal.types.PlanningWarnings;
 import io.flinkmerge.lookup.RowLookup;
 import io.flinkmerge.mode.BatchDuplicates;
 import io.flinkmerge.mode.OutputMode;
@@ -216,6 +217,12 @@ public final class Merge<I, O> {
     private JobRules checkedRules() {
         JobRules rules = new JobRules(spec, mode);
         rules.checkOutput();
+        if (spec.stateTtl().isPresent() && !spec.looksUp() && mode == OutputMode.UPSERT) {
+            PlanningWarnings.warn(
+                    "With 'merge.state-ttl', the next event of an expired key starts a new row, which"
+                            + " overwrites the target's. Set 'merge.on-miss' = 'lookup', and call"
+                            + " Merge.withLookup.");
+        }
         return rules;
     }
 

@@ -131,7 +131,7 @@ class PreloadITCase {
 
         assertThat(log.text())
                 .containsPattern("Preloaded \\d+ rows")
-                .contains("INCREMENT and APPEND add all of this job's input");
+                .contains("add all of this job's input");
     }
 
     @Test

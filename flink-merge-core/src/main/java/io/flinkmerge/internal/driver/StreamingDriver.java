@@ -156,7 +156,7 @@ final class StreamingDriver implements Driver, ProcessorContext {
         pacer.add(this::fireTimer);
         pacer.add(() -> held.releaseOne(ended ? Long.MAX_VALUE : now()));
         if (lookups != null) {
-            lookups.addBacklogsTo(pacer);
+            lookups.addBacklogsTo(pacer, gate);
         } else if (restored) {
             Lookups.checkNoneNeeded(backend);
         }
@@ -281,6 +281,12 @@ final class StreamingDriver implements Driver, ProcessorContext {
     @Override
     public long now() {
         return clock.now();
+    }
+
+    /** Under lookups it does no harm if a row expires a tick of the pacer too soon. */
+    @Override
+    public long rowTime() {
+        return lookups == null ? now() : clock.recent();
     }
 
     @Override

@@ -53,6 +53,7 @@ public final class CheckpointClock {
     private final boolean queuesRows;
     private final long settlingTime;
     private long floor = Long.MIN_VALUE;
+    private long recent;
     private long durableBefore;
     private long shownBefore = Long.MIN_VALUE;
     private long replayableBefore = Long.MIN_VALUE;
@@ -94,7 +95,15 @@ public final class CheckpointClock {
     }
 
     public long now() {
-        return Math.max(floor, subtask.time().getCurrentProcessingTime());
+        recent = Math.max(floor, subtask.time().getCurrentProcessingTime());
+        return recent;
+    }
+
+    /**
+     * The last reading, which is on the same side of every checkpoint as now, and costs nothing.
+     */
+    public long recent() {
+        return Math.max(floor, recent);
     }
 
     public void snapshot(long id, Driver.Snapshot kind) throws IOException {

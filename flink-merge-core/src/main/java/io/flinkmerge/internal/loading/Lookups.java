@@ -111,10 +111,10 @@ public final class Lookups implements AutoCloseable {
     }
 
     /** Has the pacer take answers, and forget keys when their time has come. */
-    public void addBacklogsTo(Pacer pacer) {
+    public void addBacklogsTo(Pacer pacer, PreloadGate gate) {
         pacer.add(this::takeAnswer);
         pacer.add(this::resumeReload);
-        pacer.add(() -> checkpointsFollow && known.expireOne());
+        pacer.add(() -> checkpointsFollow && gate.isOpen() && known.expireOne());
         pacer.add(known::settleOne);
     }
 

@@ -6,6 +6,7 @@ import io.flinkmerge.internal.flink.Subtask;
 import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.strategy.Strategy;
 
 import org.apache.flink.api.common.state.ValueState;
@@ -70,11 +71,16 @@ public final class PreloadGate {
 
     /** Says what a preload means for columns that accumulate. */
     public static void warnOfReplays(CheckedSpec spec, long rowsLoaded) {
-        if (rowsLoaded > 0
-                && spec.columns().stream().anyMatch(c -> c.mergesBy(Strategy::accumulates))) {
+        List<String> accumulating =
+                spec.columns().stream()
+                        .filter(column -> column.mergesBy(Strategy::accumulates))
+                        .map(Column::name)
+                        .toList();
+        if (rowsLoaded > 0 && !accumulating.isEmpty()) {
             LOG.warn(
-                    "Rows were preloaded, and INCREMENT and APPEND add all of this job's input to them."
-                            + " To rebuild the table from replayed input, set 'merge.preload' = 'never'.");
+                    "Rows were preloaded, and the columns {} add all of this job's input to them."
+                            + " To rebuild the table from replayed input, set 'merge.preload' = 'never'.",
+                    accumulating);
         }
     }
 

@@ -383,7 +383,7 @@ public final class KeyProcessor {
     }
 
     private long rowTime() {
-        return expiry.timesRows() ? context.now() : StoredRow.UNTIMED;
+        return expiry.timesRows() ? context.rowTime() : StoredRow.UNTIMED;
     }
 
     private byte[] cellsOf(StoredRow row) {

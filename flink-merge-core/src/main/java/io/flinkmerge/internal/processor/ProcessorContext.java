@@ -15,6 +15,11 @@ public interface ProcessorContext {
     /** The processing time. */
     long now();
 
+    /** The processing time that a changed row is stored with. */
+    default long rowTime() {
+        return now();
+    }
+
     /**
      * Has {@link KeyProcessor#onTimer} called for the key at a processing time, or when the input
      * ends if that is sooner. The timer is checkpointed.
