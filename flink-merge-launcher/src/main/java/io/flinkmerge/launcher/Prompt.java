@@ -10,6 +10,7 @@ import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.ParsedLine;
 import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.DefaultParser;
+import org.jline.terminal.Size;
 import org.jline.terminal.Terminal;
 
 import java.io.IOError;
@@ -30,6 +31,10 @@ final class Prompt {
         this.shell = shell;
         this.terminal = terminal;
         this.interrupts = interrupts;
+        // A terminal that a program opened may have no size, and JLine would wrap lines for ever.
+        if (terminal.getWidth() == 0) {
+            terminal.setSize(new Size(80, 24));
+        }
         this.reader =
                 LineReaderBuilder.builder()
                         .terminal(terminal)
