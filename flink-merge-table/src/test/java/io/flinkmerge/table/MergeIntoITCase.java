@@ -189,6 +189,29 @@ class MergeIntoITCase {
         assertThat(target.changelog()).hasSize(3);
     }
 
+    @Test
+    void theColumnsOfMessagesPlayNoPartInAMerge() throws Exception {
+        TestTable target = TestTable.of(Row.of(1, 1));
+        sql.tables()
+                .executeSql(
+                        """
+                CREATE TABLE fed (
+                  id INT, merge_supplied ARRAY<STRING>, merge_delete BOOLEAN, problem STRING, n INT
+                ) WITH (
+                  'connector' = 'merge', 'merge.primary-key' = 'id', 'merge.error-column' = 'problem', %s)
+                """
+                                .formatted(target.options("target.")));
+
+        sql.merge(
+                """
+                MERGE INTO fed t USING (VALUES (1, 5), (2, 7)) s (id, n) ON t.id = s.id
+                WHEN MATCHED THEN UPDATE SET n = t.n + s.n
+                WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.n)
+                """);
+
+        assertThat(target.rowsByKey(0)).containsExactlyInAnyOrder(Row.of(1, 6), Row.of(2, 7));
+    }
+
     /** Only the test's session knows it. Like many functions, it declares an exception. */
     public static final class Shout extends ScalarFunction {
 

@@ -22,15 +22,23 @@ final class MessageColumns {
     private MessageColumns() {}
 
     /**
-     * Gives the format's default names their roles. A table that states neither option may predate
+     * The default names that have a role in a table. One that states neither option may predate
      * these names, and hold ordinary columns by them.
      */
-    static void readByName(List<String> columns, TableOptions options, MergeSpecBuilder spec) {
+    static List<String> namesUnder(TableOptions options) {
         if (options.text(MergeOptions.PRIMARY_KEY).isEmpty()
                 && options.text(MergeOptions.NULLS).isEmpty()) {
-            return;
+            return List.of();
         }
-        if (columns.contains(SUPPLIED) && options.text(MergeOptions.SUPPLIED_COLUMN).isEmpty()) {
+        return options.text(MergeOptions.SUPPLIED_COLUMN).isEmpty()
+                ? List.of(SUPPLIED, ERROR, DELETE)
+                : List.of(ERROR, DELETE);
+    }
+
+    /** Gives the format's default names their roles. */
+    static void readByName(List<String> all, TableOptions options, MergeSpecBuilder spec) {
+        List<String> columns = namesUnder(options).stream().filter(all::contains).toList();
+        if (columns.contains(SUPPLIED)) {
             spec.suppliedColumn(SUPPLIED).supplyAllValues().nulls(NullMode.CLEAR);
         }
         if (columns.contains(ERROR)) {

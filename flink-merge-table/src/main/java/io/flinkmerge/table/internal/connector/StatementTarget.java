@@ -26,6 +26,7 @@ import org.apache.flink.table.factories.DynamicTableFactory.Context;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.logical.RowType;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,8 @@ final class StatementTarget {
             List.of(
                     MergeOptions.DELETE_COLUMN,
                     MergeOptions.SUPPLIED_COLUMN,
+                    MergeOptions.ERROR_COLUMN,
+                    MergeOptions.RELOAD_COLUMN,
                     MergeOptions.EVENT_COLUMNS);
 
     private final StatementBinder statement;
@@ -87,12 +90,11 @@ final class StatementTarget {
 
     TargetColumns columns() {
         TableOptions options = new TableOptions(mergeOptions);
-        List<String> eventOnly =
-                isMergeTable
-                        ? EVENT_OPTIONS.stream()
-                                .flatMap(option -> options.list(option.key()).stream())
-                                .toList()
-                        : List.of();
+        List<String> eventOnly = new ArrayList<>();
+        if (isMergeTable) {
+            EVENT_OPTIONS.forEach(option -> eventOnly.addAll(options.list(option.key())));
+            eventOnly.addAll(MessageColumns.namesUnder(options));
+        }
         RowType stored = physicalColumns(name -> !eventOnly.contains(name));
         // The specification reports a comparison column that the table lacks.
         List<String> comparison =
