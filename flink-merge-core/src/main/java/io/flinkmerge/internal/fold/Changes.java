@@ -86,12 +86,12 @@ final class Changes {
     }
 
     /** Stores a {@code -U}. Where deletes are ignored it has nothing to wait for. */
-    FoldResult open(byte[] stored, InputRow kind, Cells event, Problems problems) {
-        InputRow retraction = columns.of(kind.withRole(Role.RETRACTED), event);
-        LiveRows live = read(stored, kind);
+    FoldResult open(byte[] stored, InputRow input, Cells event, Problems problems) {
+        InputRow retraction = columns.of(input.withRole(Role.RETRACTED), event);
+        LiveRows live = read(stored, input);
         if (deletes.isIgnored(event)) {
             byte[] after =
-                    kind.isByRow()
+                    input.isByRow()
                             ? values.subtract(stored, retraction, null, live, problems)
                             : stored;
             return after == stored
@@ -111,20 +111,20 @@ final class Changes {
     /**
      * Applies a {@code +I} or a {@code +U}.
      *
-     * @param kind describes the event; it holds the old row of a {@code +U} that was sent with its
+     * @param input describes the event; it holds the old row of a {@code +U} that was sent with its
      *     {@code -U}
      */
     FoldResult upsert(
             byte @Nullable [] stored,
             RowKind rowKind,
-            InputRow kind,
+            InputRow input,
             Cells event,
             Step step,
             Problems problems) {
-        InputRow added = columns.of(kind.withRole(Role.LIVE), event);
-        boolean tracked = kind.isByRow() && !deletes.isIgnored(event);
-        LiveRows live = tracked ? read(stored, kind) : read(stored);
-        InputRow replaced = rowKind == RowKind.UPDATE_AFTER ? replacedBy(added, kind, live) : null;
+        InputRow added = columns.of(input.withRole(Role.LIVE), event);
+        boolean tracked = input.isByRow() && !deletes.isIgnored(event);
+        LiveRows live = tracked ? read(stored, input) : read(stored);
+        InputRow replaced = rowKind == RowKind.UPDATE_AFTER ? replacedBy(added, input, live) : null;
         byte[] current = stored;
         if (current != null && rowKind == RowKind.INSERT) {
             current = settle(current, live, open -> isRetractionOf(open, added), problems);
@@ -164,13 +164,13 @@ final class Changes {
     /**
      * Applies a {@code -D}, or an event that its delete column marks.
      *
-     * @param kind as for {@link #upsert}
+     * @param input as for {@link #upsert}
      */
     FoldResult delete(
-            byte[] stored, RowKind rowKind, InputRow kind, Cells event, Problems problems) {
-        InputRow sent = columns.of(kind.withRole(Role.RETRACTED), event);
-        LiveRows live = read(stored, kind);
-        InputRow replaced = rowKind == RowKind.UPDATE_AFTER ? replacedBy(sent, kind, live) : null;
+            byte[] stored, RowKind rowKind, InputRow input, Cells event, Problems problems) {
+        InputRow sent = columns.of(input.withRole(Role.RETRACTED), event);
+        LiveRows live = read(stored, input);
+        InputRow replaced = rowKind == RowKind.UPDATE_AFTER ? replacedBy(sent, input, live) : null;
         Removal removal = new Removal(event, true);
         byte[] after;
         if (rowKind == RowKind.DELETE || replaced != null) {
@@ -263,9 +263,9 @@ final class Changes {
     }
 
     /** The {@code -U} that came with a {@code +U}, or else the open one that it closes. */
-    private @Nullable InputRow replacedBy(InputRow added, InputRow kind, LiveRows live) {
-        if (kind.hasColumns()) {
-            return columns.of(kind, columns.cells(kind));
+    private @Nullable InputRow replacedBy(InputRow added, InputRow input, LiveRows live) {
+        if (input.hasColumns()) {
+            return columns.of(input, columns.cells(input));
         }
         InputRow open = live.close(retraction -> isRetractionOf(retraction, added));
         // Without a list, an update may move a row's values from one family to another.
@@ -333,12 +333,12 @@ final class Changes {
     }
 
     /** The list, made ready for an input of the given kind to change. */
-    private LiveRows read(byte @Nullable [] stored, InputRow kind) {
+    private LiveRows read(byte @Nullable [] stored, InputRow input) {
         LiveRows live = read(stored);
-        if (kind.adopts() && exists(stored) && live.toCell() == null) {
+        if (input.adopts() && exists(stored) && live.toCell() == null) {
             live.add(InputRow.of(Role.FROM_STATE, false, true), true);
         }
-        if (kind.isByRow()) {
+        if (input.isByRow()) {
             live.copyInherited(layout.edit(row, stored));
         }
         return live;

@@ -166,8 +166,7 @@ public final class Fold {
         Cells other = layout.edit(row, stored);
         return checks.hasWholeKey(event, problemsOf(incoming.key()))
                 && Arrays.stream(layout.key())
-                        .anyMatch(
-                                c -> Cell.BYTE_ORDER.compare(other.value(c), event.value(c)) != 0);
+                        .anyMatch(c -> !Cell.same(other.value(c), event.value(c)));
     }
 
     /** Whether the event asks for a delete that is not to be ignored. */
@@ -197,10 +196,10 @@ public final class Fold {
         if (stored == null || isMarkedDeleted) {
             return problems.passed(Outcome.SKIPPED, stored);
         }
-        InputRow kind = changeEvents.inputRowOf(event);
-        return kind.role() == InputRow.Role.SETTLE
-                ? problems.accepted(stored, changes.settle(stored, kind.time(), problems))
-                : changes.open(stored, kind, event, problems);
+        InputRow input = changeEvents.inputRowOf(event);
+        return input.role() == InputRow.Role.SETTLE
+                ? problems.accepted(stored, changes.settle(stored, input.time(), problems))
+                : changes.open(stored, input, event, problems);
     }
 
     private boolean suitsTarget(Event event, Problems problems) {

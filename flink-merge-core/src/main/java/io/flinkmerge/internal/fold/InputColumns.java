@@ -18,8 +18,6 @@ import java.util.function.Predicate;
 /** Compares and cuts the columns of input rows. */
 final class InputColumns {
 
-    private static final Cell ZERO = Cell.of(new byte[1]);
-
     private final Groups groups;
     private final int count;
     private final BitSet values;
@@ -59,24 +57,24 @@ final class InputColumns {
     /**
      * The values and versions of an event. Its key and its event columns do not tell rows apart.
      */
-    InputRow of(InputRow kind, Cells event) {
-        return cut(kind, event, values::get, column -> false);
+    InputRow of(InputRow input, Cells event) {
+        return cut(input, event, values::get, column -> false);
     }
 
     /** The row with no other value columns than these, and with zero in those sums. */
-    InputRow cut(InputRow kind, Cells source, IntPredicate kept, IntPredicate zeroed) {
+    InputRow cut(InputRow input, Cells source, IntPredicate kept, IntPredicate zeroed) {
         writer.reset();
         for (int column = 0; column < count; column++) {
             if (!source.isSupplied(column)
                     || !(versions.get(column) || (values.get(column) && kept.test(column)))) {
                 writer.writeAbsent();
             } else if (sums.get(column) && source.hasValue(column) && zeroed.test(column)) {
-                writer.write(ZERO);
+                writer.write(Cell.ZERO);
             } else {
                 writer.write(source.valueOrNull(column));
             }
         }
-        return kind.withColumns(writer.toByteArray());
+        return input.withColumns(writer.toByteArray());
     }
 
     /** The value columns that the row supplies. */
@@ -142,9 +140,7 @@ final class InputColumns {
     }
 
     boolean wasAdded(Cells live, int column) {
-        return sums.get(column)
-                && live.hasValue(column)
-                && Cell.BYTE_ORDER.compare(live.value(column), ZERO) == 0;
+        return sums.get(column) && Cell.same(live.valueOrNull(column), Cell.ZERO);
     }
 
     static boolean equal(Cells a, Cells b, int column) {

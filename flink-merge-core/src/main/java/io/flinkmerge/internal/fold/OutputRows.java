@@ -54,8 +54,7 @@ public final class OutputRows {
     public Cell keyOf(byte[] event) {
         editor.edit(new byte[layout.columnCount()])
                 .copy(shown.pointTo(event), layout.key(), layout.key());
-        byte[] row = editor.build();
-        return new Cell(row, 0, row.length);
+        return Cell.of(editor.build());
     }
 
     /** The cells of the columns; null if the output holds no such row. */

@@ -61,8 +61,6 @@ public final class TargetKeys {
             Object value = codecs.get(i).readOrNull(cells.get(i));
             codecs.get(i).write(value == null ? null : forms.get(i).of(value), writer);
         }
-        Key key = Key.of(writer.toByteArray());
-        return new Event(
-                key, event.kind(), event.time(), event.sequence(), event.layout(), event.cells());
+        return event.withKey(Key.of(writer.toByteArray()));
     }
 }

@@ -28,7 +28,7 @@ public record CellSchema(List<Slot> slots) implements Serializable {
         DELETED_AT,
         /** The index of a column's JSON document. */
         INDEX,
-        /** Why the row is not shown, or NULL. */
+        /** Why the output lacks the row, or NULL. */
         STATUS,
         /** The positions of the columns that a retraction hides, as a bit set. */
         HIDDEN,
@@ -69,9 +69,14 @@ public record CellSchema(List<Slot> slots) implements Serializable {
         return slots.size();
     }
 
+    /** The position of the first cell with this purpose; -1 if there is none. */
+    public int positionOf(Purpose purpose) {
+        return slots.stream().map(Slot::purpose).toList().indexOf(purpose);
+    }
+
     /** An event that supplies nothing, or a stored row of NULLs. Either way a cell is one byte. */
     public byte[] blank() {
-        boolean isRow = slots.stream().anyMatch(slot -> slot.purpose() == Purpose.STATUS);
+        boolean isRow = positionOf(Purpose.STATUS) >= 0;
         CellWriter cells = new CellWriter();
         for (int i = 0; i < size(); i++) {
             if (isRow) {

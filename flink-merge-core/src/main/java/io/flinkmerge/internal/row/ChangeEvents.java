@@ -49,13 +49,7 @@ public final class ChangeEvents {
                 inputRowOf(cells.pointTo(before.cells()))
                         .withRole(Role.RETRACTED)
                         .withColumns(before.cells());
-        return new Event(
-                after.key(),
-                after.kind(),
-                after.time(),
-                after.sequence(),
-                schema,
-                with(after.cells(), old));
+        return after.withCells(schema, with(after.cells(), old));
     }
 
     /**
@@ -75,13 +69,7 @@ public final class ChangeEvents {
     /** A {@code -U} with the processing time from which it waits for its {@code +U}. */
     public Event receivedAt(Event retraction, long time) {
         InputRow timed = inputRowOf(cells.pointTo(retraction.cells())).withTime(time);
-        return new Event(
-                retraction.key(),
-                retraction.kind(),
-                retraction.time(),
-                retraction.sequence(),
-                schema,
-                with(retraction.cells(), timed));
+        return retraction.withCells(schema, with(retraction.cells(), timed));
     }
 
     public boolean isSettlement(Event event) {

@@ -6,7 +6,8 @@ import org.apache.flink.types.RowKind;
  * A partial update as it crosses the shuffle and waits in state.
  *
  * @param time the watermark that it waits for, or {@link #NO_TIME}
- * @param sequence its place in its input, where a batch sort would lose that; otherwise 0
+ * @param sequence its place in its input, where a batch sort would lose that; in a streaming job,
+ *     the timestamp of its record while it waits; otherwise 0
  * @param cells a cell for each column, absent unless supplied, and then those of {@link
  *     EventLayout}
  */
@@ -21,7 +22,15 @@ public record Event(
         return new Event(key, kind, time, place, layout, cells);
     }
 
+    public Event withKey(Key other) {
+        return new Event(other, kind, time, sequence, layout, cells);
+    }
+
     public Event withKeyHash(int hash) {
-        return new Event(new Key(key.bytes(), hash), kind, time, sequence, layout, cells);
+        return withKey(new Key(key.bytes(), hash));
+    }
+
+    public Event withCells(CellSchema otherLayout, byte[] otherCells) {
+        return new Event(key, kind, time, sequence, otherLayout, otherCells);
     }
 }

@@ -26,8 +26,7 @@ public final class EventSerializer extends LayoutSerializer<Event> {
 
     /** The event in this serializer's layout. */
     public Event current(Event event) {
-        byte[] cells = migrate(event.layout(), event.cells());
-        return new Event(event.key(), event.kind(), event.time(), event.sequence(), layout, cells);
+        return event.withCells(layout, migrate(event.layout(), event.cells()));
     }
 
     @Override

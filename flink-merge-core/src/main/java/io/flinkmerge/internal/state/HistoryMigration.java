@@ -43,8 +43,8 @@ final class HistoryMigration {
     HistoryMigration(OldCells old, CellSchema to) {
         this.old = old;
         List<Slot> slots = to.slots();
-        int oldStamps = find(old.slots(), slot -> slot.purpose() == Purpose.STAMPS);
-        int stamps = find(slots, slot -> slot.purpose() == Purpose.STAMPS);
+        int oldStamps = old.positionOf(Purpose.STAMPS);
+        int stamps = to.positionOf(Purpose.STAMPS);
         if (oldStamps == NONE || stamps == NONE) {
             return;
         }
@@ -53,7 +53,7 @@ final class HistoryMigration {
                 planTable(slots.get(i), i);
             }
         }
-        int columnCount = find(slots, slot -> slot.purpose() == Purpose.STATUS);
+        int columnCount = to.positionOf(Purpose.STATUS);
         int[] sources = IntStream.range(0, columnCount).map(i -> sourceOf(slots, i)).toArray();
         move(oldStamps, stamps, cell -> Stamps.convert(cell, sources));
         for (int i = 0; i < columnCount; i++) {

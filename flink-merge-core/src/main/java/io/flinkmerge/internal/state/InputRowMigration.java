@@ -6,7 +6,6 @@ import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.CellSchema;
 import io.flinkmerge.internal.row.CellSchema.Purpose;
-import io.flinkmerge.internal.row.CellSchema.Slot;
 import io.flinkmerge.internal.row.InputRow;
 
 import org.jspecify.annotations.Nullable;
@@ -30,9 +29,9 @@ final class InputRowMigration {
     private final List<OldCells.@Nullable Source> sources = new ArrayList<>();
 
     InputRowMigration(OldCells old, CellSchema to) {
-        oldList = find(old.slots(), Purpose.INPUT_ROWS);
-        newList = find(to.slots(), Purpose.INPUT_ROWS);
-        oldStatus = find(old.slots(), Purpose.STATUS);
+        oldList = old.positionOf(Purpose.INPUT_ROWS);
+        newList = to.positionOf(Purpose.INPUT_ROWS);
+        oldStatus = old.positionOf(Purpose.STATUS);
         oldColumnCount =
                 (int) old.slots().stream().filter(slot -> COLUMNS.contains(slot.purpose())).count();
         to.slots().stream()
@@ -69,9 +68,5 @@ final class InputRowMigration {
             }
         }
         return row.withColumns(moved.toByteArray());
-    }
-
-    private static int find(List<Slot> slots, Purpose purpose) {
-        return slots.stream().map(Slot::purpose).toList().indexOf(purpose);
     }
 }

@@ -33,19 +33,23 @@ final class OldCells {
         }
     }
 
-    private final List<Slot> slots;
+    private final CellSchema layout;
     private final Map<Name, Integer> positions = new HashMap<>();
 
     OldCells(CellSchema layout) {
-        slots = layout.slots();
-        for (int i = 0; i < slots.size(); i++) {
-            Slot slot = slots.get(i);
+        this.layout = layout;
+        for (int i = 0; i < layout.size(); i++) {
+            Slot slot = slots().get(i);
             positions.put(new Name(slot.purpose(), slot.group(), slot.column()), i);
         }
     }
 
     List<Slot> slots() {
-        return slots;
+        return layout.slots();
+    }
+
+    int positionOf(Purpose purpose) {
+        return layout.positionOf(purpose);
     }
 
     /**
@@ -58,7 +62,7 @@ final class OldCells {
         if (position == null || purpose == Purpose.UNUSED) {
             return null;
         }
-        LogicalType from = slots.get(position).type();
+        LogicalType from = slots().get(position).type();
         return new Source(
                 position,
                 Widening.between(from, to.type()).orElseThrow(() -> incompatible(from, to)));

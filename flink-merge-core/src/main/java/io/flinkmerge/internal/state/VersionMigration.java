@@ -50,7 +50,7 @@ final class VersionMigration {
     private final int status;
 
     VersionMigration(OldCells old, CellSchema to) {
-        status = old.slots().stream().map(Slot::purpose).toList().indexOf(Purpose.STATUS);
+        status = old.positionOf(Purpose.STATUS);
         for (int i = 0; i < to.size(); i++) {
             Slot slot = to.slots().get(i);
             if (slot.purpose() == Purpose.VERSION) {
