@@ -110,6 +110,7 @@ public final class KeyProcessor {
             HeldEvents heldEvents,
             ProcessingTimeService time,
             ClassLoader classLoader) {
+        trace.followKeys(target.keyForms());
         PartialOutput.Merge merge =
                 new PartialOutput.Merge() {
                     @Override

@@ -6,23 +6,27 @@ import io.flinkmerge.internal.fold.FoldResult;
 import io.flinkmerge.internal.fold.KeyText;
 import io.flinkmerge.internal.fold.OutputRows;
 import io.flinkmerge.internal.fold.Problem;
+import io.flinkmerge.internal.partial.PartialTarget.KeyForm;
+import io.flinkmerge.internal.partial.TargetKeys;
 import io.flinkmerge.internal.row.Event;
-import io.flinkmerge.internal.row.EventEncoder;
 import io.flinkmerge.internal.row.EventLayout;
+import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.version.VersionText;
 
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-
-import static java.util.stream.Collectors.toSet;
+import java.util.function.Function;
 
 /** Logs what happens to the keys of {@code merge.trace-keys}. */
 final class KeyTrace {
@@ -31,22 +35,28 @@ final class KeyTrace {
 
     private static final int MAX_JSON_LENGTH = 10_000;
 
-    private final Set<Key> keys;
+    private final CheckedSpec spec;
+    private final Set<Key> keys = new HashSet<>();
     private final KeyText keyText;
     private final VersionText versionText;
     private final OutputRows outputRows;
     private final RowType columns;
 
     KeyTrace(CheckedSpec spec) {
-        EventEncoder encoder = new EventEncoder(spec);
-        this.keys =
-                spec.tracedKeys().stream()
-                        .map(key -> encoder.encode(key, null).key())
-                        .collect(toSet());
+        this.spec = spec;
         this.keyText = new KeyText(spec);
         this.versionText = new VersionText(spec);
         this.outputRows = new OutputRows(spec);
         this.columns = new EventLayout(spec).layout().columnType();
+        followKeys(Map.of());
+    }
+
+    /** Follows the keys in these forms, which events have if the target holds spellings equal. */
+    void followKeys(Map<String, KeyForm> forms) {
+        Function<RowData, Event> encoder =
+                TargetKeys.reader(EventReader.ofRowData(null), forms)
+                        .open(spec, getClass().getClassLoader());
+        spec.tracedKeys().forEach(key -> keys.add(encoder.apply(key).key()));
     }
 
     /** For a change that no event made. */
