@@ -3,6 +3,7 @@ package io.flinkmerge.datastream;
 import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.JobRules;
+import io.flinkmerge.internal.spec.JobSettings;
 import io.flinkmerge.internal.spec.Settings;
 import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.internal.types.Names;
@@ -14,9 +15,7 @@ import io.flinkmerge.rejects.Rejection;
 import io.flinkmerge.spec.MergeSpec;
 
 import org.apache.flink.annotation.PublicEvolving;
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -155,8 +154,7 @@ public final class Merge<I, O> {
     public final SingleOutputStreamOperator<O> apply(DataStream<I> events, DataStream<I>... more) {
         StreamExecutionEnvironment env = events.getExecutionEnvironment();
         JobRules rules = checkedRules();
-        if (env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
-                == RuntimeExecutionMode.STREAMING) {
+        if (JobSettings.isStreaming(env.getConfiguration())) {
             rules.checkStreaming();
         }
         if (initialRows != null || lookup != null) {

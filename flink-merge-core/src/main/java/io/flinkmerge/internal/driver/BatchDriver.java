@@ -8,7 +8,6 @@ import io.flinkmerge.internal.fold.FoldResult;
 import io.flinkmerge.internal.fold.FoldResult.Outcome;
 import io.flinkmerge.internal.fold.KeyText;
 import io.flinkmerge.internal.fold.Problem;
-import io.flinkmerge.internal.loading.Keys;
 import io.flinkmerge.internal.loading.PreloadGate;
 import io.flinkmerge.internal.loading.ReloadEvents;
 import io.flinkmerge.internal.loading.RestartGuard;
@@ -184,7 +183,7 @@ final class BatchDriver implements Driver, ProcessorContext {
 
     private void accept(Event event) throws IOException {
         // Events that lack a key are no duplicates of each other, and each must be reported.
-        if (!keepsLast || !Keys.isWhole(event.key())) {
+        if (!keepsLast || !event.key().isWhole()) {
             apply(event);
             return;
         }

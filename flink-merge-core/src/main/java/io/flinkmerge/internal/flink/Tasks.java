@@ -2,8 +2,6 @@ package io.flinkmerge.internal.flink;
 
 import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.api.common.functions.RuntimeContext;
-import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.jobgraph.JobType;
@@ -32,12 +30,6 @@ public final class Tasks {
 
     static boolean isBatch(Environment environment) {
         return environment.getJobType() == JobType.BATCH;
-    }
-
-    public static boolean isCheckpointing(ReadableConfig config) {
-        return config.getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
-                .filter(interval -> interval.toMillis() > 0)
-                .isPresent();
     }
 
     /** Emits a record with a timestamp of its own, where a function's collector allows that. */

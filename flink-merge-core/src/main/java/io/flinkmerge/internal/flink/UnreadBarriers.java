@@ -1,5 +1,7 @@
 package io.flinkmerge.internal.flink;
 
+import io.flinkmerge.internal.spec.JobSettings;
+
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.runtime.checkpoint.CheckpointException;
@@ -35,7 +37,7 @@ public final class UnreadBarriers {
                                 .toMillis()
                         / 2;
         this.due =
-                Tasks.isCheckpointing(environment.getJobConfiguration())
+                JobSettings.isCheckpointing(environment.getJobConfiguration())
                         ? time.getCurrentProcessingTime() + period
                         : Long.MAX_VALUE;
     }

@@ -42,9 +42,7 @@ final class Deletes {
 
     /** Whether the event's delete column is true. */
     boolean isMarked(Cells event) {
-        return deleteColumn != NONE
-                && event.hasValue(deleteColumn)
-                && event.value(deleteColumn).asLong() != 0;
+        return deleteColumn != NONE && event.isTrue(deleteColumn);
     }
 
     /** Whether the policy of every family that the delete writes to, or the table's, ignores it. */

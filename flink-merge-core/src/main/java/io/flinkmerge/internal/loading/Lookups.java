@@ -2,7 +2,6 @@ package io.flinkmerge.internal.loading;
 
 import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.flink.Subtask;
-import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.output.DeferredOutput;
 import io.flinkmerge.internal.output.HeldChange;
 import io.flinkmerge.internal.processor.KeyProcessor;
@@ -10,6 +9,7 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.StoredRow;
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.JobSettings;
 import io.flinkmerge.internal.store.RowHandle;
 import io.flinkmerge.internal.store.RowStore;
 import io.flinkmerge.internal.waiting.Pacer;
@@ -96,7 +96,7 @@ public final class Lookups implements AutoCloseable {
         this.reloadEvents =
                 new ReloadEvents(spec, processor, subtask.context().getUserCodeClassLoader());
         this.reloads = new PendingReloads(spec, subtask.backend());
-        this.checkpointsFollow = Tasks.isCheckpointing(subtask.jobConfiguration());
+        this.checkpointsFollow = JobSettings.isCheckpointing(subtask.jobConfiguration());
         if (!isSafeToReplay && clock.mayBeOutdated()) {
             LOG.warn(
                     "The merge starts from a snapshot that did not stop its job. If that job went on to"
@@ -207,7 +207,7 @@ public final class Lookups implements AutoCloseable {
         RowHandle row = known.read(key);
         if (row.get() == null
                 && !key.equals(answered)
-                && Keys.isWhole(key)
+                && key.isWhole()
                 && !processor.isSettlement(event)) {
             Long deletedAt = known.deletedAt(key);
             if (deletedAt == null) {

@@ -3,10 +3,10 @@ package io.flinkmerge.internal.loading;
 import io.flinkmerge.internal.flink.Driver;
 import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.flink.Subtask;
-import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.JobSettings;
 import io.flinkmerge.internal.strategy.Strategy;
 
 import org.apache.flink.api.common.state.ValueState;
@@ -65,7 +65,7 @@ public final class PreloadGate {
                 backend.context().getState(new ValueStateDescriptor<>("preloading", Types.BOOLEAN));
         this.groupKeys = backend.groupKeys();
         this.rows = metrics.counter("rowsPreloaded");
-        this.checkpointing = Tasks.isCheckpointing(subtask.jobConfiguration());
+        this.checkpointing = JobSettings.isCheckpointing(subtask.jobConfiguration());
         metrics.gauge("preloading", () -> isOpen() ? 0 : 1);
     }
 

@@ -49,7 +49,7 @@ public final class ReloadEvents {
         return reloadColumn != NONE
                 && event.kind() != RowKind.UPDATE_BEFORE
                 && isTrue(event, reloadColumn)
-                && Keys.isWhole(event.key());
+                && event.key().isWhole();
     }
 
     /** Whether there is nothing to fold after the reload. If so, the event is counted here. */

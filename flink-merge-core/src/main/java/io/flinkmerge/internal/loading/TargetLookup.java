@@ -94,7 +94,7 @@ public record TargetLookup<K, T>(RowLookup<K, T> lookup, Conversion<K> keys, Eve
     /** Such a row would count as missing, and be overwritten. */
     private static Event checked(Event row) {
         Preconditions.checkState(
-                Keys.isWhole(row.key()), "The lookup gave a row without its key columns.");
+                row.key().isWhole(), "The lookup gave a row without its key columns.");
         return row;
     }
 }

@@ -1,5 +1,6 @@
 package io.flinkmerge.internal.row;
 
+import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 
@@ -45,6 +46,11 @@ public final class Key implements Comparable<Key> {
 
     public byte[] bytes() {
         return bytes;
+    }
+
+    /** False if a column is NULL, or if the event was malformed or too large to have a key. */
+    public boolean isWhole() {
+        return bytes.length > 0 && !Cell.of(bytes).children().contains(null);
     }
 
     @Override

@@ -17,7 +17,12 @@ public record ClauseDefinition(
     public enum Match {
         MATCHED,
         NOT_MATCHED,
-        NOT_MATCHED_BY_SOURCE
+        NOT_MATCHED_BY_SOURCE;
+
+        /** Names a clause in messages, such as "clause 2 (WHEN NOT MATCHED)". */
+        public String describe(int number) {
+            return "clause " + number + " (WHEN " + name().replace('_', ' ') + ")";
+        }
     }
 
     /** What a clause does. The first two take the event's supplied columns, through strategies. */
@@ -40,6 +45,6 @@ public record ClauseDefinition(
 
     /** Names the clause in messages, given its place in the list. */
     public String describe(int index) {
-        return String.format("clause %d (WHEN %s)", index + 1, match.name().replace('_', ' '));
+        return match.describe(index + 1);
     }
 }

@@ -4,7 +4,6 @@ import io.flinkmerge.internal.driver.MergePlan;
 import io.flinkmerge.internal.flink.BatchOrder;
 import io.flinkmerge.internal.flink.ChainedOperator;
 import io.flinkmerge.internal.flink.Tasks;
-import io.flinkmerge.internal.loading.Keys;
 import io.flinkmerge.internal.loading.LookupPool;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
@@ -56,7 +55,7 @@ final class BatchLookupOperator extends ChainedOperator<Event>
     public void processElement(StreamRecord<Event> record) throws Exception {
         Event event = record.getValue();
         output.collect(record);
-        if (pool != null && Keys.isWhole(event.key()) && recent.add(event.key())) {
+        if (pool != null && event.key().isWhole() && recent.add(event.key())) {
             if (recent.size() > REMEMBERED_KEYS) {
                 recent.remove(recent.iterator().next());
             }
@@ -86,9 +85,8 @@ final class BatchLookupOperator extends ChainedOperator<Event>
     private void emit(LookupPool.Answer answer) {
         Event row = answer.row();
         if (row != null) {
-            Event keyed =
-                    new Event(answer.key(), row.kind(), row.time(), 0, row.layout(), row.cells());
-            output.collect(new StreamRecord<>(keyed, BatchOrder.ofLoadedRow(1)));
+            output.collect(
+                    new StreamRecord<>(row.withKey(answer.key()), BatchOrder.ofLoadedRow(1)));
         }
     }
 }

@@ -4,7 +4,6 @@ import io.flinkmerge.internal.driver.MergePlan;
 import io.flinkmerge.internal.flink.MergeNode;
 import io.flinkmerge.internal.flink.OrderedUnions;
 import io.flinkmerge.internal.flink.Streams;
-import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.loading.TargetLookup;
 import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.partial.PartialTarget;
@@ -12,12 +11,12 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
+import io.flinkmerge.internal.spec.JobSettings;
 import io.flinkmerge.internal.state.SerializerTypeInfo;
 import io.flinkmerge.internal.topology.EncodeOperator.Content;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.internal.types.PlanningWarnings;
 
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
@@ -84,11 +83,11 @@ public final class MergeTopology<T> {
             merge.output().uid(uid);
         }
         // Under the automatic mode Flink sorts, since only it knows whether the job is a batch.
-        if (config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
+        if (JobSettings.isBatch(config)) {
             merge.sortInput(
                     SerializerTypeInfo.events(spec),
                     spec.isStatement() && !spec.actsOnUnmatchedRows());
-        } else if (spec.usesManagedMemory() && isStreaming(config)) {
+        } else if (spec.usesManagedMemory() && JobSettings.isStreaming(config)) {
             merge.useManagedMemory();
         }
         if (preload != null) {
@@ -114,8 +113,8 @@ public final class MergeTopology<T> {
         Preconditions.checkState(plan.eventInputs() == 0);
         plan.lookUpIn(target);
         CheckedSpec spec = plan.spec();
-        if (isStreaming(config)
-                && !Tasks.isCheckpointing(config)
+        if (JobSettings.isStreaming(config)
+                && !JobSettings.isCheckpointing(config)
                 && (spec.stateTtl().isPresent() || spec.reloadColumn().isPresent())) {
             PlanningWarnings.warn(
                     name
@@ -176,7 +175,7 @@ public final class MergeTopology<T> {
         if (uid != null && inputUid != null) {
             encoded.uid(uid + ":input-" + merge.inputCount() + ":" + inputUid);
         }
-        if (plan.lookup() == null || plan.preloads() || isStreaming(config)) {
+        if (plan.lookup() == null || plan.preloads() || JobSettings.isStreaming(config)) {
             return encoded;
         }
         DataStream<Event> withRows =
@@ -186,12 +185,8 @@ public final class MergeTopology<T> {
         return withRows;
     }
 
-    private static boolean isStreaming(ReadableConfig config) {
-        return config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
-    }
-
     private static void checkEnvironment(ReadableConfig config, boolean preloads) {
-        boolean streaming = isStreaming(config);
+        boolean streaming = JobSettings.isStreaming(config);
         if (!streaming && !config.get(ExecutionOptions.SORT_INPUTS)) {
             throw Names.invalid(
                     ExecutionOptions.SORT_INPUTS.key(),
@@ -200,7 +195,10 @@ public final class MergeTopology<T> {
         }
         ConfigOption<Boolean> afterFinish =
                 CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH;
-        if (streaming && preloads && Tasks.isCheckpointing(config) && !config.get(afterFinish)) {
+        if (streaming
+                && preloads
+                && JobSettings.isCheckpointing(config)
+                && !config.get(afterFinish)) {
             throw Names.invalid(
                     afterFinish.key(),
                     false,

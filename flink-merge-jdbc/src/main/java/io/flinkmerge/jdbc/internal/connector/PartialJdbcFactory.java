@@ -1,14 +1,13 @@
 package io.flinkmerge.jdbc.internal.connector;
 
+import io.flinkmerge.internal.spec.JobSettings;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.jdbc.internal.access.Database;
 import io.flinkmerge.jdbc.internal.access.DeclaredTable;
 import io.flinkmerge.jdbc.internal.access.MatchedTable;
 import io.flinkmerge.jdbc.internal.dialect.Dialect;
 
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.config.TableConfigOptions;
@@ -56,7 +55,7 @@ public final class PartialJdbcFactory
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
         ReadableConfig options = validated(context);
-        boolean batch = isBatch(context);
+        boolean batch = JobSettings.isBatch(context.getConfiguration());
         boolean allOrNothing = options.getOptional(JdbcOptions.ALL_OR_NOTHING).orElse(batch);
         if (allOrNothing && !batch) {
             throw Names.invalid(
@@ -97,7 +96,7 @@ public final class PartialJdbcFactory
                         options.getOptional(JdbcOptions.RANGES).isEmpty()
                                 ? 0
                                 : atLeast(1, options, JdbcOptions.RANGES),
-                        !isBatch(context));
+                        !JobSettings.isBatch(context.getConfiguration()));
         boolean caches =
                 options.get(LookupOptions.CACHE_TYPE) == LookupOptions.LookupCacheType.PARTIAL;
         return new JdbcTableSource(
@@ -142,11 +141,6 @@ public final class PartialJdbcFactory
         return zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
                 ? ZoneOffset.UTC
                 : ZoneId.of(zone);
-    }
-
-    private static boolean isBatch(Context context) {
-        return context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
-                == RuntimeExecutionMode.BATCH;
     }
 
     private static int atLeast(int least, ReadableConfig options, ConfigOption<Integer> option) {

@@ -4,14 +4,13 @@ import io.flinkmerge.internal.output.OutputSpec;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.spec.JobRules;
+import io.flinkmerge.internal.spec.JobSettings;
 import io.flinkmerge.internal.topology.MergeTopology;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
 
-import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -81,8 +80,7 @@ public record MergeTable(
     }
 
     static boolean isBatch(DynamicTableFactory.Context context) {
-        return context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
-                == RuntimeExecutionMode.BATCH;
+        return JobSettings.isBatch(context.getConfiguration());
     }
 
     /**

@@ -4,6 +4,7 @@ import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.ClauseDefinition.Assignment;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.types.ExternalValues;
+import io.flinkmerge.table.internal.flink.Wiring;
 
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -50,11 +51,7 @@ record StatementSink(MergeTable table, Target target, MapFunction<RowData, RowDa
                         .name("Merge[" + table.identifier().getObjectName() + "]: source")
                         .uid(table.uid() + ":source");
         // At another parallelism Flink would deal the rows out, and lose each key's order.
-        events.getTransformation()
-                .setParallelism(
-                        source.getParallelism(),
-                        source.getTransformation().isParallelismConfigured());
-        return events;
+        return Wiring.chain(source, events);
     }
 
     private List<Column> assigned(Predicate<Assignment> included) {

@@ -1,5 +1,6 @@
 package io.flinkmerge.table.internal.delegate;
 
+import io.flinkmerge.internal.spec.JobSettings;
 import io.flinkmerge.table.internal.flink.Compatibility;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -46,7 +47,7 @@ record TableContext(
     }
 
     boolean isBatch() {
-        return configuration.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
+        return JobSettings.isBatch(configuration);
     }
 
     TableContext withOptions(Map<String, String> options) {

@@ -4,10 +4,7 @@ import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.util.InstantiationUtil;
 
-import java.io.IOException;
-import java.io.Serializable;
 import java.util.function.ToIntFunction;
 
 /** Small services that Flink offers only in internal classes. */
@@ -21,12 +18,6 @@ public final class FlinkUtilities {
     /** Whether Flink treats the option's value as a secret. */
     public static boolean isSecret(String option) {
         return GlobalConfiguration.isSensitive(option);
-    }
-
-    /** A deep copy, by serialization. */
-    public static <T extends Serializable> T copy(T object, ClassLoader classLoader)
-            throws IOException, ClassNotFoundException {
-        return InstantiationUtil.clone(object, classLoader);
     }
 
     /** A hash that is the same for every implementation of {@link RowData}. */

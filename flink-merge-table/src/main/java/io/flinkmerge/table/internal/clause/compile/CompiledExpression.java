@@ -1,9 +1,9 @@
 package io.flinkmerge.table.internal.clause.compile;
 
+import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.spec.ClauseExpression;
 import io.flinkmerge.internal.spec.ClauseExpression.Evaluator;
 import io.flinkmerge.table.internal.clause.bind.OverflowChecks;
-import io.flinkmerge.table.internal.flink.FlinkUtilities;
 
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.functions.FunctionContext;
@@ -41,8 +41,7 @@ record CompiledExpression(ExpressionEvaluator code, List<ClauseExpression> input
      * Compiles the code to a handle that takes an array. An instance opens once, hence the copy.
      */
     MethodHandle load(FunctionContext context) throws IOException, ClassNotFoundException {
-        MethodHandle handle =
-                FlinkUtilities.copy(code, context.getUserCodeClassLoader()).open(context);
+        MethodHandle handle = Tasks.copyOf(code, context.getUserCodeClassLoader()).open(context);
         return handle.asType(handle.type().generic()).asSpreader(Object[].class, inputs.size());
     }
 

@@ -2,15 +2,14 @@ package io.flinkmerge.table.internal.clause.compile;
 
 import io.flinkmerge.internal.spec.ClauseExpression;
 import io.flinkmerge.internal.spec.ClauseExpression.Evaluator;
+import io.flinkmerge.internal.spec.JobSettings;
 import io.flinkmerge.table.internal.clause.bind.BoundExpression;
 import io.flinkmerge.table.internal.clause.bind.BoundExpression.ColumnRef;
 import io.flinkmerge.table.internal.clause.bind.Side;
 import io.flinkmerge.table.internal.flink.Evaluators;
 import io.flinkmerge.table.internal.flink.Operations;
 
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.EnvironmentSettings;
@@ -62,8 +61,7 @@ public final class ExpressionCompiler {
                                 .withConfiguration(configuration)
                                 .withClassLoader(classLoader)
                                 .build());
-        boolean batch = session.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
-        this.batchStart = batch ? System.currentTimeMillis() : null;
+        this.batchStart = JobSettings.isBatch(session) ? System.currentTimeMillis() : null;
     }
 
     /** A parser that knows the built-in functions only. */

@@ -25,7 +25,7 @@ public record ClauseText(
 
     /** How messages name the clause, such as "clause 2 (WHEN NOT MATCHED)". */
     public String label() {
-        return "clause %d (WHEN %s)".formatted(number, match.name().replace('_', ' '));
+        return match.describe(number);
     }
 
     public boolean hasStar() {

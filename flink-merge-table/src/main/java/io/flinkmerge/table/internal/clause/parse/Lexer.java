@@ -1,5 +1,6 @@
 package io.flinkmerge.table.internal.clause.parse;
 
+import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.table.internal.clause.parse.Token.Kind;
 
 import java.util.ArrayList;
@@ -49,7 +50,7 @@ public final class Lexer {
                     tokens.add(
                             new Token(
                                     kind == Kind.WORD && afterDot ? Kind.NAME : kind,
-                                    kind == Kind.NAME ? unquote(text) : text,
+                                    kind == Kind.NAME ? Names.unquote(text, '`') : text,
                                     match.start(),
                                     match.end()));
                 }
@@ -60,10 +61,6 @@ public final class Lexer {
 
     /** A name as SQL text. */
     public static String quote(String name) {
-        return "`" + name.replace("`", "``") + "`";
-    }
-
-    private static String unquote(String name) {
-        return name.substring(1, name.length() - 1).replace("``", "`");
+        return Names.quote(name, '`');
     }
 }
