@@ -68,6 +68,26 @@ class MergeFunctionTest {
     }
 
     @Test
+    void aFlushBetweenTheHalvesOfAnUpdateDeletesNothing() throws Exception {
+        start(Specs.keyed("v INT").flushInterval(Duration.ofSeconds(5)));
+
+        send(Row.of(1, 1));
+        harness.setProcessingTime(5000);
+        send(Row.ofKind(UPDATE_BEFORE, 1, 1), Row.ofKind(UPDATE_AFTER, 1, 2));
+        harness.setProcessingTime(9999);
+        send(Row.ofKind(UPDATE_BEFORE, 1, 2));
+        harness.setProcessingTime(10_000);
+        send(Row.ofKind(UPDATE_AFTER, 1, 3));
+        harness.processWatermark(Long.MAX_VALUE);
+
+        assertThat(harness.extractOutputValues())
+                .containsExactly(
+                        Row.of(1, 1),
+                        Row.ofKind(UPDATE_AFTER, 1, 2),
+                        Row.ofKind(UPDATE_AFTER, 1, 3));
+    }
+
+    @Test
     void flushesEachIntervalAndAtTheEndOfInput() throws Exception {
         start(Specs.keyed("v INT").flushInterval(Duration.ofSeconds(5)));
 

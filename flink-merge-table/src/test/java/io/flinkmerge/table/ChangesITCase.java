@@ -123,6 +123,21 @@ class ChangesITCase {
     }
 
     @Test
+    void aBatchJobThatMergesAChangeLogOnReadLosesNoRow() {
+        SqlSession sql = SqlSession.batch();
+        sql.create(
+                "t",
+                "k INT, v STRING" + KEY,
+                "'connector' = 'merge'",
+                shiftedKeys().options("source."));
+
+        assertThat(
+                        CollectionUtil.iteratorToList(
+                                sql.tables().executeSql("SELECT * FROM t").collect()))
+                .containsExactlyInAnyOrder(Row.of(2, "a"), Row.of(3, "b"), Row.of(4, "c"));
+    }
+
+    @Test
     void aPlanThatWasLoadedFromTextLosesNoRow() throws Exception {
         SqlSession sql = new SqlSession();
         TestTable target = shiftingKeys(sql);
@@ -236,6 +251,12 @@ class ChangesITCase {
     }
 
     private static TestTable shiftingKeys(SqlSession sql) {
+        sql.table("s", "k INT, v STRING", shiftedKeys());
+        return sql.mergeTable("t", "k INT, v STRING" + KEY);
+    }
+
+    /** The log of three rows and of {@code UPDATE ... SET k = k + 1}. */
+    private static TestTable shiftedKeys() {
         TestTable source = TestTable.of(Row.of(1, "a"), Row.of(2, "b"), Row.of(3, "c"));
         for (Row row : source.changelog()) {
             int k = row.getFieldAs(0);
@@ -243,8 +264,7 @@ class ChangesITCase {
                     Row.ofKind(UPDATE_BEFORE, k, row.getField(1)),
                     Row.ofKind(UPDATE_AFTER, k + 1, row.getField(1)));
         }
-        sql.table("s", "k INT, v STRING", source);
-        return sql.mergeTable("t", "k INT, v STRING" + KEY);
+        return source;
     }
 
     private static void compare(long seed) throws Exception {
