@@ -1,7 +1,7 @@
 package io.flinkmerge.launcher;
 
-import io.flinkmerge.launcher.flink.SqlClient;
 import io.flinkmerge.launcher.inspect.Inspection;
+import io.flinkmerge.table.internal.flink.FlinkUtilities;
 
 import org.apache.commons.cli.CommandLine;
 import org.apache.commons.cli.DefaultParser;
@@ -78,7 +78,7 @@ record Arguments(
             String value = option.getValue();
             if (!option.hasLongOpt()) {
                 String key = StringUtils.substringBefore(value, "=");
-                words.add("-D" + (SqlClient.isSecret(key) ? key + "=******" : value));
+                words.add("-D" + (FlinkUtilities.isSecret(key) ? key + "=******" : value));
             } else if (!option.getLongOpt().equals("resume")) {
                 words.add("--" + option.getLongOpt());
                 words.addAll(option.getValuesList());

@@ -77,7 +77,7 @@ final class Changes {
         Cells cells = row.before().pointTo(stored);
         int list = layout.inputRows();
         return cells.hasValue(layout.hidden())
-                || RowStatus.of(cells, layout) == RowStatus.WITHDRAWN
+                || RowStatus.of(cells, layout) == RowStatus.RETRACTED
                 || cells.start(list + 1) - cells.start(list) > MARKER_SIZE;
     }
 
@@ -236,7 +236,7 @@ final class Changes {
         }
         if (live.has(Role.LIVE) && !deletes.clearedFamilies(event).isEmpty()) {
             // Another feed's row is live, though all its values are NULL.
-            return exists(stored) ? withStatus(after, RowStatus.SHOWN, stored) : after;
+            return exists(stored) ? withStatus(after, RowStatus.PRESENT, stored) : after;
         }
         live.clear();
         return after;
@@ -369,6 +369,7 @@ final class Changes {
     }
 
     private boolean exists(byte @Nullable [] stored) {
-        return stored != null && RowStatus.of(layout.edit(row, stored), layout) == RowStatus.SHOWN;
+        return stored != null
+                && RowStatus.of(layout.edit(row, stored), layout) == RowStatus.PRESENT;
     }
 }

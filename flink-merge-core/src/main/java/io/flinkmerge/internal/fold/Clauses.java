@@ -125,7 +125,7 @@ final class Clauses {
 
     FoldResult apply(byte @Nullable [] stored, Cells event, Problems problems) {
         Cells before = layout.edit(row, stored);
-        boolean exists = stored != null && RowStatus.of(before, layout) == RowStatus.SHOWN;
+        boolean exists = stored != null && RowStatus.of(before, layout) == RowStatus.PRESENT;
         if (!hasFamilies && !versions.admit(event, outsideFamilies(), row, problems)) {
             return problems.refused(stored);
         }

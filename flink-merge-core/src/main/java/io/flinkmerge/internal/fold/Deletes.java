@@ -60,7 +60,7 @@ final class Deletes {
     /** Whether a stored row has nothing left that is worth keeping. */
     boolean isWorthless(Cells stored) {
         return !keepsTombstones
-                && RowStatus.of(stored, layout) != RowStatus.SHOWN
+                && RowStatus.of(stored, layout) != RowStatus.PRESENT
                 && !stored.hasAnyValue(layout.values());
     }
 
@@ -104,7 +104,7 @@ final class Deletes {
         if (!cleared.hasAnyValue(layout.values())) {
             return tombstone();
         }
-        HiddenColumns.withdrawIfNothingShows(row, HiddenColumns.in(cleared, layout), layout);
+        HiddenColumns.retractIfAllHidden(row, HiddenColumns.in(cleared, layout), layout);
         return row.build();
     }
 

@@ -34,10 +34,10 @@ final class HiddenColumns {
                 : new BitSet();
     }
 
-    static void withdrawIfNothingShows(RowEditor row, BitSet hidden, RowLayout layout) {
+    static void retractIfAllHidden(RowEditor row, BitSet hidden, RowLayout layout) {
         if (Arrays.stream(layout.values())
                 .noneMatch(c -> row.before().hasValue(c) && !hidden.get(c))) {
-            RowStatus.WITHDRAWN.setIn(row, layout);
+            RowStatus.RETRACTED.setIn(row, layout);
         }
     }
 
@@ -56,7 +56,7 @@ final class HiddenColumns {
         BitSet hidden = in(stored, layout);
         removed.forEach(group -> Arrays.stream(group.values()).forEach(hidden::set));
         setHidden(hidden);
-        withdrawIfNothingShows(row, hidden, layout);
+        retractIfAllHidden(row, hidden, layout);
         return row.build();
     }
 
@@ -73,7 +73,7 @@ final class HiddenColumns {
         }
         families.forEach(family -> Arrays.stream(family.values()).forEach(hidden::clear));
         setHidden(hidden);
-        RowStatus.SHOWN.setIn(row, layout);
+        RowStatus.PRESENT.setIn(row, layout);
         return row.build();
     }
 
@@ -112,7 +112,7 @@ final class HiddenColumns {
 
     private boolean isRetracted(Cells cells) {
         return cells.hasValue(layout.hidden())
-                || RowStatus.of(cells, layout) == RowStatus.WITHDRAWN;
+                || RowStatus.of(cells, layout) == RowStatus.RETRACTED;
     }
 
     private void setHidden(BitSet hidden) {

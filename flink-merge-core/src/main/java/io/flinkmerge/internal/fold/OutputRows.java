@@ -23,7 +23,7 @@ public final class OutputRows {
     private final RequiredColumns required;
     private final Cells stored;
     private final RowEditor editor;
-    private final Cells shown;
+    private final Cells output;
     private final BitSet unwritten = new BitSet();
     private final Map<Integer, Cell> defaults = new LinkedHashMap<>();
 
@@ -32,7 +32,7 @@ public final class OutputRows {
         required = new RequiredColumns(spec);
         stored = new Cells(layout.hidden() + 1);
         editor = new RowEditor(layout.columnCount());
-        shown = new Cells(layout.columnCount());
+        output = new Cells(layout.columnCount());
         unwritten.set(0, layout.columnCount());
         spec.columns(Column.Role.EVENT_ONLY).forEach(column -> unwritten.clear(column.position()));
         for (Column column : spec.writtenColumns()) {
@@ -53,14 +53,14 @@ public final class OutputRows {
     /** A row with the key of an event and nothing else, to delete one that state does not hold. */
     public Cell keyOf(byte[] event) {
         editor.edit(new byte[layout.columnCount()])
-                .copy(shown.pointTo(event), layout.key(), layout.key());
+                .copy(output.pointTo(event), layout.key(), layout.key());
         return Cell.of(editor.build());
     }
 
     /** The cells of the columns; null if the output holds no such row. */
     public @Nullable Cell of(byte @Nullable [] row) {
         if (row == null
-                || RowStatus.of(stored.pointTo(row), layout) != RowStatus.SHOWN
+                || RowStatus.of(stored.pointTo(row), layout) != RowStatus.PRESENT
                 || required.missingIn(row) != null) {
             return null;
         }
@@ -78,6 +78,6 @@ public final class OutputRows {
                     }
                 });
         byte[] edited = editor.build();
-        return new Cell(edited, 0, shown.pointTo(edited).start(layout.columnCount()));
+        return new Cell(edited, 0, output.pointTo(edited).start(layout.columnCount()));
     }
 }

@@ -60,6 +60,6 @@ final class RequiredColumns {
     }
 
     private boolean exists(byte @Nullable [] row) {
-        return row != null && RowStatus.of(cells.pointTo(row), layout) == RowStatus.SHOWN;
+        return row != null && RowStatus.of(cells.pointTo(row), layout) == RowStatus.PRESENT;
     }
 }

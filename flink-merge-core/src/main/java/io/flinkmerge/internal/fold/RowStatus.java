@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether a stored row is one that the output holds. */
 public enum RowStatus {
-    SHOWN(0),
+    PRESENT(0),
     /** Deleted; only the key and the versions are left. */
     TOMBSTONE(1),
     /** Retracted by a {@code -U}, but kept whole for the {@code +U} that may follow. */
-    WITHDRAWN(2);
+    RETRACTED(2);
 
     private final int code;
 
@@ -27,13 +27,13 @@ public enum RowStatus {
 
     public static RowStatus of(@Nullable Cell status) {
         if (status == null) {
-            return SHOWN;
+            return PRESENT;
         }
-        return status.asLong() == TOMBSTONE.code ? TOMBSTONE : WITHDRAWN;
+        return status.asLong() == TOMBSTONE.code ? TOMBSTONE : RETRACTED;
     }
 
     void setIn(RowEditor row, RowLayout layout) {
-        if (this == SHOWN) {
+        if (this == PRESENT) {
             row.clear(layout.status());
         } else {
             row.replace(layout.status()).writeLong(code);

@@ -35,7 +35,7 @@ final class Upserts {
 
     FoldResult apply(byte @Nullable [] stored, Cells event, Problems problems) {
         Cells before = layout.edit(row, stored);
-        boolean exists = stored != null && RowStatus.of(before, layout) == RowStatus.SHOWN;
+        boolean exists = stored != null && RowStatus.of(before, layout) == RowStatus.PRESENT;
         List<Group> written = groups.of(event);
         if (!groups.checkWhole(event, written, problems)
                 || !versions.upsert(event, written, row, exists, problems)) {
@@ -51,7 +51,7 @@ final class Upserts {
         }
         if (!exists) {
             row.copy(event, layout.key(), layout.key());
-            RowStatus.SHOWN.setIn(row, layout);
+            RowStatus.PRESENT.setIn(row, layout);
         }
         byte[] after = row.build();
         if (versions.endsInDelete() && !built.pointTo(after).hasAnyValue(layout.values())) {

@@ -219,7 +219,7 @@ final class KnownKeys {
     private boolean isIncomplete(StoredRow row) {
         byte[] cells = processor.serializer().cellsOf(row);
         Cell status = new Cells(layout.status() + 1).pointTo(cells).valueOrNull(layout.status());
-        return RowStatus.of(status) == RowStatus.SHOWN && outputRows.of(cells) == null;
+        return RowStatus.of(status) == RowStatus.PRESENT && outputRows.of(cells) == null;
     }
 
     private void noteDelete(Key key) throws IOException {

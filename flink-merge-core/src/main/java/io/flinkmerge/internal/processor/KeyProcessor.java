@@ -266,10 +266,10 @@ public final class KeyProcessor {
         byte[] cells = cellsOf(requireNonNull(row.get()));
         row.set(rowOf(cells, rowTime()));
         if (partial == null) {
-            Cell shown = outputRows.of(cells);
+            Cell output = outputRows.of(cells);
             changelog.repeat(
-                    shown == null ? outputRows.of(unknownRows.like(cells)) : shown,
-                    shown,
+                    output == null ? outputRows.of(unknownRows.like(cells)) : output,
+                    output,
                     timestampOfSettlement());
         } else {
             partial.rewrite(row.key(), cells);

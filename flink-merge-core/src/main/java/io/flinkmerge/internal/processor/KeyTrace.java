@@ -110,8 +110,8 @@ final class KeyTrace {
     }
 
     private String rowOf(byte @Nullable [] row) {
-        Cell shown = outputRows.of(row);
-        return shown == null ? "none" : jsonOf(shown);
+        Cell output = outputRows.of(row);
+        return output == null ? "none" : jsonOf(output);
     }
 
     private String versionsOf(byte @Nullable [] row) {

@@ -41,7 +41,7 @@ public record Stamps(boolean endsInDelete, List<Integer> ids) {
         return converted.contents();
     }
 
-    int idOf(int column) {
+    private int idOf(int column) {
         return column >= 0 && column < ids.size() ? ids.get(column) : VersionTable.NONE;
     }
 }

@@ -5,27 +5,41 @@ import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.row.CellSchema;
 import io.flinkmerge.internal.row.CellSchema.Purpose;
 import io.flinkmerge.internal.row.CellSchema.Slot;
+import io.flinkmerge.internal.version.VersionTable.Origin;
 
 import org.apache.flink.table.types.logical.LogicalType;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Puts the versions of a stored row into words. It needs only the layout, as a savepoint has it.
+ * Reads the versions of a row under {@code version} ordering, for people. It needs only the layout,
+ * as a savepoint has it.
  */
 public final class StoredVersions {
 
-    private record Table(VersionTable versions, LogicalType type) {
+    /**
+     * The newest version that reached a column, or that deleted the row.
+     *
+     * @param column null for the delete
+     * @param json null if the version has been forgotten
+     */
+    record Entry(@Nullable String column, @Nullable String json, Origin origin) {
 
-        String describe(int id) {
-            if (!VersionTable.isKnown(id)) {
-                return "older than 'merge.max-lateness'";
+        private String line() {
+            if (column == null) {
+                return "Version of the last delete: " + json;
             }
-            return CellJson.of(type, versions.version(id))
-                    + switch (versions.origin(id)) {
+            String version = json == null ? "older than 'merge.max-lateness'" : json;
+            return "Version of "
+                    + column
+                    + ": "
+                    + version
+                    + switch (origin) {
                         case EVENT -> "";
                         case DELETE -> ", a delete";
                         case SNAPSHOT -> ", from the target or an earlier job";
@@ -33,39 +47,46 @@ public final class StoredVersions {
         }
     }
 
+    private record Table(VersionTable versions, LogicalType type) {
+
+        Entry entry(@Nullable String column, int id) {
+            return VersionTable.isKnown(id)
+                    ? new Entry(
+                            column, CellJson.of(type, versions.version(id)), versions.origin(id))
+                    : new Entry(column, null, Origin.EVENT);
+        }
+    }
+
     private StoredVersions() {}
 
-    /** A line for the newest version that reached each column, and one for the last delete. */
+    /** A line for each column that has a version, and one for the last delete. */
     public static List<String> describe(CellSchema layout, Cells row) {
-        Map<String, Table> byFamily = new LinkedHashMap<>();
-        List<Integer> ids = List.of();
+        return of(layout, row).stream().map(Entry::line).toList();
+    }
+
+    static List<Entry> of(CellSchema layout, Cells row) {
+        Map<String, Table> byFamily = new HashMap<>();
         for (int i = 0; i < layout.size(); i++) {
             Slot slot = layout.slots().get(i);
             if (slot.purpose() == Purpose.VERSION_TABLE) {
                 VersionTable versions = new VersionTable();
                 versions.load(row.valueOrNull(i));
                 byFamily.put(slot.group(), new Table(versions, slot.type()));
-            } else if (slot.purpose() == Purpose.STAMPS) {
-                ids = Stamps.of(row.valueOrNull(i)).ids();
             }
         }
-        List<String> lines = new ArrayList<>();
-
+        List<Integer> ids = Stamps.of(row.valueOrNull(layout.positionOf(Purpose.STAMPS))).ids();
+        List<Entry> entries = new ArrayList<>();
         Table ofRow = byFamily.get("");
         for (int column = 0; column < ids.size(); column++) {
             Slot slot = layout.slots().get(column);
             Table table = byFamily.getOrDefault(slot.group(), ofRow);
-            int id = ids.get(column);
-            if (table != null && id != VersionTable.NONE) {
-                lines.add("Version of " + slot.column() + ": " + table.describe(id));
+            if (table != null && ids.get(column) != VersionTable.NONE) {
+                entries.add(table.entry(slot.column(), ids.get(column)));
             }
         }
         if (ofRow != null && VersionTable.isKnown(ofRow.versions.deleted())) {
-            lines.add(
-                    "Version of the last delete: "
-                            + CellJson.of(
-                                    ofRow.type, ofRow.versions.version(ofRow.versions.deleted())));
+            entries.add(ofRow.entry(null, ofRow.versions.deleted()));
         }
-        return lines;
+        return entries;
     }
 }

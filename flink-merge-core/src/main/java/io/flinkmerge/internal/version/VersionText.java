@@ -6,7 +6,6 @@ import io.flinkmerge.internal.row.CellSchema.Slot;
 import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
-import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.mode.Ordering;
 
 import java.util.ArrayList;
@@ -18,27 +17,35 @@ public final class VersionText {
 
     private static final String LAST_DELETE = "the last delete";
 
-    private final CheckedSpec spec;
+    private final boolean byColumn;
     private final RowLayout layout;
 
     public VersionText(CheckedSpec spec) {
-        this.spec = spec;
+        this.byColumn = spec.ordering() == Ordering.VERSION;
         this.layout = new RowLayout(spec);
     }
 
     /** One entry for each group of columns, or under version ordering for each column. */
     public List<String> of(byte[] stored) {
         Cells row = new Cells(layout.layout().size()).pointTo(stored);
+        if (byColumn) {
+            return StoredVersions.of(layout.layout(), row).stream()
+                    .filter(entry -> entry.json() != null)
+                    .map(VersionText::textOf)
+                    .toList();
+        }
         List<String> entries = new ArrayList<>();
         for (Group group : layout.groups()) {
-            if (group.eventVersion().length > 0 && spec.ordering() == Ordering.VERSION) {
-                addColumns(group, row, entries);
-            } else {
-                add(group.label(), group.storedVersion(), row, entries);
-            }
+            add(group.label(), group.storedVersion(), row, entries);
         }
         add(LAST_DELETE, layout.deletedAt(), row, entries);
-        return entries.stream().distinct().toList();
+        return entries;
+    }
+
+    private static String textOf(StoredVersions.Entry entry) {
+        return (entry.column() == null ? LAST_DELETE : "'" + entry.column() + "'")
+                + " at "
+                + entry.json();
     }
 
     private void add(String label, int[] cells, Cells row, List<String> entries) {
@@ -53,24 +60,6 @@ public final class VersionText {
                                 + CellJson.of(slot.type(), row.valueOrNull(cell)));
             }
             entries.add(version.toString());
-        }
-    }
-
-    private void addColumns(Group group, Cells row, List<String> entries) {
-        Timeline timeline = new Timeline(spec, group, layout.versions(group));
-        timeline.table.load(row.valueOrNull(timeline.cell));
-        Stamps stamps = Stamps.of(row.valueOrNull(layout.stamps()));
-        for (int position : group.values()) {
-            Column column = spec.columns().get(position);
-            add("'" + column.name() + "'", timeline, stamps.idOf(position), entries);
-        }
-        add(LAST_DELETE, timeline, timeline.table.deleted(), entries);
-    }
-
-    private static void add(String label, Timeline timeline, int id, List<String> entries) {
-        if (VersionTable.isKnown(id)) {
-            entries.add(
-                    label + " at " + timeline.columns.describe(timeline.table.version(id)).get());
         }
     }
 }

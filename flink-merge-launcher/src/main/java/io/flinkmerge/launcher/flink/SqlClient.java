@@ -1,7 +1,6 @@
 package io.flinkmerge.launcher.flink;
 
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.client.cli.Printer;
 import org.apache.flink.table.client.cli.TerminalUtils;
@@ -43,10 +42,5 @@ public final class SqlClient {
 
     public static boolean isVerbose(ReadableConfig options) {
         return options.get(SqlClientOptions.VERBOSE);
-    }
-
-    /** Whether Flink treats the option's value as a secret. */
-    public static boolean isSecret(String option) {
-        return GlobalConfiguration.isSensitive(option);
     }
 }

@@ -65,9 +65,9 @@ final class StateText {
 
     private String status() {
         return switch (RowStatus.of(cellFor(Purpose.STATUS))) {
-            case SHOWN -> "Row";
+            case PRESENT -> "Row";
             case TOMBSTONE -> "Deleted row";
-            case WITHDRAWN -> "Retracted row";
+            case RETRACTED -> "Retracted row";
         };
     }
 
