@@ -1,6 +1,6 @@
 package io.flinkmerge.internal.flink;
 
-import io.flinkmerge.internal.spec.JobSettings;
+import io.flinkmerge.internal.types.JobSettings;
 
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.configuration.CheckpointingOptions;

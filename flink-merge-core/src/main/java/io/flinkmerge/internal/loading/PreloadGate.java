@@ -6,8 +6,8 @@ import io.flinkmerge.internal.flink.Subtask;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
-import io.flinkmerge.internal.spec.JobSettings;
 import io.flinkmerge.internal.strategy.Strategy;
+import io.flinkmerge.internal.types.JobSettings;
 
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;

@@ -11,9 +11,9 @@ import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.spec.CheckedSpec;
-import io.flinkmerge.internal.spec.JobSettings;
 import io.flinkmerge.internal.state.SerializerTypeInfo;
 import io.flinkmerge.internal.topology.EncodeOperator.Content;
+import io.flinkmerge.internal.types.JobSettings;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.internal.types.PlanningWarnings;
 

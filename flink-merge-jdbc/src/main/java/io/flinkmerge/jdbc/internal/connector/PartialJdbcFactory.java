@@ -1,6 +1,6 @@
 package io.flinkmerge.jdbc.internal.connector;
 
-import io.flinkmerge.internal.spec.JobSettings;
+import io.flinkmerge.internal.types.JobSettings;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.jdbc.internal.access.Database;
 import io.flinkmerge.jdbc.internal.access.DeclaredTable;

@@ -1,6 +1,6 @@
 package io.flinkmerge.table.internal.delegate;
 
-import io.flinkmerge.internal.spec.JobSettings;
+import io.flinkmerge.internal.types.JobSettings;
 import io.flinkmerge.table.internal.flink.Compatibility;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;

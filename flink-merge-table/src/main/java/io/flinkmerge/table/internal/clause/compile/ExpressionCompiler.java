@@ -2,7 +2,7 @@ package io.flinkmerge.table.internal.clause.compile;
 
 import io.flinkmerge.internal.spec.ClauseExpression;
 import io.flinkmerge.internal.spec.ClauseExpression.Evaluator;
-import io.flinkmerge.internal.spec.JobSettings;
+import io.flinkmerge.internal.types.JobSettings;
 import io.flinkmerge.table.internal.clause.bind.BoundExpression;
 import io.flinkmerge.table.internal.clause.bind.BoundExpression.ColumnRef;
 import io.flinkmerge.table.internal.clause.bind.Side;

@@ -1,4 +1,4 @@
-package io.flinkmerge.internal.spec;
+package io.flinkmerge.internal.types;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
