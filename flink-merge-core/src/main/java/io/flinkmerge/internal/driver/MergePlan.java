@@ -2,6 +2,7 @@ package io.flinkmerge.internal.driver;
 
 import io.flinkmerge.internal.flink.Driver;
 import io.flinkmerge.internal.flink.Subtask;
+import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.loading.RestartGuard;
 import io.flinkmerge.internal.loading.TargetLookup;
 import io.flinkmerge.internal.output.Changelog;
@@ -83,7 +84,12 @@ public final class MergePlan<T> implements Driver.Factory<T> {
         boolean readsTarget = preload == Preload.TARGET || lookup != null;
         // Replayed over a later row, a retraction would equal none, and so act by key.
         boolean isSafeToReplay = spec.isSafeToReplay() && !(matchesRows && lookup != null);
-        return new RestartGuard(spec, context, id, readsTarget && !isSafeToReplay, restoredFrom);
+        return new RestartGuard(
+                spec,
+                value -> Tasks.raiseJobWide(context, "flink-merge:early-writes:" + id, value),
+                context.getTaskInfo().getAttemptNumber(),
+                readsTarget && !isSafeToReplay,
+                restoredFrom);
     }
 
     @Override

@@ -136,7 +136,7 @@ final class StreamingDriver implements Driver, ProcessorContext {
         this.guard = plan.restartGuard(subtask.context(), subtask.restoredFrom());
         this.gate = new PreloadGate(spec, subtask, guard, metrics);
         this.pacer = new Pacer(subtask, this::passWatermark);
-        guard.checkRestart();
+        guard.checkOwnRestart();
         this.lookups =
                 plan.lookup == null
                         ? null

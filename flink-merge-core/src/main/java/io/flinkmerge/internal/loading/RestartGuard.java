@@ -3,8 +3,6 @@ package io.flinkmerge.internal.loading;
 import io.flinkmerge.internal.flink.Tasks;
 import io.flinkmerge.internal.spec.CheckedSpec;
 
-import org.apache.flink.api.common.functions.RuntimeContext;
-
 import java.io.IOException;
 import java.util.OptionalLong;
 
@@ -17,8 +15,14 @@ public final class RestartGuard {
 
     private static final long NO_CHECKPOINT = 0;
 
-    private final RuntimeContext context;
-    private final String name;
+    /** A number that all the tasks of a merge share, and that outlasts their restarts. */
+    public interface Mark {
+        /** Returns the greatest value that it has been given. */
+        long raiseTo(long value) throws IOException;
+    }
+
+    private final Mark earlyWrites;
+    private final int attempt;
     private final boolean guards;
     private final boolean looksUp;
     private long lastCheckpoint;
@@ -27,17 +31,16 @@ public final class RestartGuard {
     /**
      * Opens the guard of a task.
      *
-     * @param mergeId the same for all the tasks of one merge
      * @param guards whether the merge reads the rows that it writes, and a replay would harm them
      */
     public RestartGuard(
             CheckedSpec spec,
-            RuntimeContext context,
-            String mergeId,
+            Mark earlyWrites,
+            int attempt,
             boolean guards,
             OptionalLong restoredFrom) {
-        this.context = context;
-        this.name = "flink-merge:early-writes:" + mergeId;
+        this.earlyWrites = earlyWrites;
+        this.attempt = attempt;
         this.guards = guards;
         this.looksUp = spec.looksUp();
         this.lastCheckpoint = restoredFrom.orElse(NO_CHECKPOINT);
@@ -48,11 +51,18 @@ public final class RestartGuard {
         return guards;
     }
 
-    /** To be called by a task that is about to read the target. */
+    /** To be called by a task of a batch job that is about to read the target. */
     public void checkRestart() throws IOException {
-        if (guards
-                && context.getTaskInfo().getAttemptNumber() > 0
-                && Tasks.raiseJobWide(context, name, Long.MIN_VALUE) >= lastCheckpoint) {
+        refuseWritesUpTo(Integer.MAX_VALUE);
+    }
+
+    /** The same for a streaming merge, whose other subtasks may have started first, and written. */
+    public void checkOwnRestart() throws IOException {
+        refuseWritesUpTo(attempt - 1);
+    }
+
+    private void refuseWritesUpTo(int lastAttempt) throws IOException {
+        if (guards && attempt > 0 && earlyWrites.raiseTo(Long.MIN_VALUE) >= markOf(lastAttempt)) {
             throw Tasks.fatal(
                     String.format(
                             "The job failed after it had begun to write, and no checkpoint holds its %s."
@@ -86,7 +96,12 @@ public final class RestartGuard {
     public void beforeEarlyWrite() throws IOException {
         if (guards && reported < lastCheckpoint) {
             reported = lastCheckpoint;
-            Tasks.raiseJobWide(context, name, lastCheckpoint);
+            earlyWrites.raiseTo(markOf(attempt));
         }
+    }
+
+    /** Greater for a later checkpoint, and then for an earlier attempt. */
+    private long markOf(int writer) {
+        return (lastCheckpoint << Integer.SIZE) - writer;
     }
 }
