@@ -51,6 +51,7 @@ class ManualITCase {
                     "targets.md",
                     "merge-into.md",
                     "lookups.md",
+                    "partial-jdbc.md",
                     "kafka-to-postgres.md",
                     "wide-table-from-cdc.md",
                     "nightly-merge.md");
