@@ -196,8 +196,6 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>${test.jvm.args}</argLine>
-          <!-- A test of a job spends much of its time waiting. -->
-          <forkCount>2</forkCount>
           <groups>${test.tags}</groups>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
