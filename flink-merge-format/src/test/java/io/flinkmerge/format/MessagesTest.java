@@ -14,6 +14,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
@@ -75,6 +77,32 @@ class MessagesTest {
         for (int pick : new Random(16).ints(3000, 0, messages.size()).toArray()) {
             assertThat(format.read(messages.get(pick))).isEqualTo(alone.get(messages.get(pick)));
         }
+    }
+
+    @Test
+    void aChangeInTheUsualOrderOfFieldsIsNoticed() throws Exception {
+        Format format = Format.of(PEOPLE);
+
+        for (String other : List.of("{`name`: `b`, `id`: 2}", "{`id`: 2, `names`: 1}", "{}")) {
+            for (int i = 0; i < 10; i++) {
+                assertThat(format.read("{`id`: 1, `name`: `a`}"))
+                        .isEqualTo("1, a, [id, name], null");
+            }
+            assertThat(format.read(other)).isEqualTo(Format.of(PEOPLE).read(other));
+        }
+    }
+
+    @Test
+    void suppliesColumnsOfAWideTable() throws Exception {
+        String columns =
+                IntStream.range(0, 130)
+                        .mapToObj(i -> "c" + i + " INT, ")
+                        .collect(Collectors.joining());
+
+        assertThat(
+                        Format.of(columns + "merge_supplied ARRAY<STRING>")
+                                .read("{`c129`: 1, `c64`: null, `c63`: 1, `c0`: 1}"))
+                .endsWith("[c0, c63, c64, c129]");
     }
 
     @Test

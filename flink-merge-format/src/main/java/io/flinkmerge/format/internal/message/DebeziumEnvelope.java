@@ -38,7 +38,7 @@ final class DebeziumEnvelope implements EnvelopeReader {
 
     @Override
     public Optional<Values> read(JsonInput input) throws IOException {
-        if (!isWrapper(input.rest())) {
+        if (!isWrapper(input.source())) {
             return withoutSchema.read(input);
         }
         DebeziumPayload reader = withoutSchema;

@@ -66,9 +66,9 @@ final class DebeziumPayload {
                         ? placeholder.asAbsent(column.reader(spelling.inDebeziumRow()))
                         : column.reader(spelling);
         if (inNewRow) {
-            row.add(path.rest(), column.position(), reader);
+            row.add(path.rest(), column.position(), column.place(), reader);
         } else {
-            payload.add(path, column.position(), reader);
+            payload.add(path, column.position(), column.place(), reader);
             payloadColumns.add(column);
         }
     }

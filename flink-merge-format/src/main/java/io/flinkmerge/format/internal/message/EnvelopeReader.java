@@ -19,7 +19,11 @@ interface EnvelopeReader extends JsonInput.Reader<Optional<Values>> {
     static EnvelopeReader none(FormatSpec spec) {
         PathTree tree = new PathTree();
         for (MessageColumn column : spec.columns()) {
-            tree.add(column.path(), column.position(), column.reader(column.spelling()));
+            tree.add(
+                    column.path(),
+                    column.position(),
+                    column.place(),
+                    column.reader(column.spelling()));
         }
         int width = spec.rowType().getFieldCount();
         return input -> {

@@ -38,8 +38,12 @@ public record FormatSpec(
             implements Serializable {
 
         ValueReader reader(Spelling valueSpelling) {
-            return ValueReaders.of(field.getType(), valueSpelling)
-                    .named("Column '" + field.getName() + "'");
+            return ValueReaders.of(field.getType(), valueSpelling);
+        }
+
+        /** How an error names it. */
+        String place() {
+            return "Column '" + field.getName() + "'";
         }
     }
 }

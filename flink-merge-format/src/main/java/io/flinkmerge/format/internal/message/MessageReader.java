@@ -8,7 +8,6 @@ import io.flinkmerge.format.internal.value.MessageParser;
 import io.flinkmerge.format.internal.value.UnreadableException;
 import io.flinkmerge.format.internal.value.Values;
 
-import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -18,7 +17,6 @@ import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
-import java.util.BitSet;
 import java.util.Locale;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -90,24 +88,14 @@ public final class MessageReader {
         }
         GenericRowData row = values.row();
         if (spec.deleteColumn() != FormatSpec.NONE) {
-            values.present().clear(spec.deleteColumn());
-            row.setField(
-                    spec.deleteColumn(),
-                    values.get(spec.deleteColumn()) instanceof Boolean delete && delete);
+            boolean delete = Boolean.TRUE.equals(values.get(spec.deleteColumn()));
+            values.set(spec.deleteColumn(), Values.ABSENT);
+            row.setField(spec.deleteColumn(), delete);
         }
         if (spec.suppliedColumn() != FormatSpec.NONE) {
-            row.setField(spec.suppliedColumn(), namesOf(values.present()));
+            row.setField(spec.suppliedColumn(), new GenericArrayData(values.presentAmong(names)));
         }
         return row;
-    }
-
-    private ArrayData namesOf(BitSet columns) {
-        StringData[] listed = new StringData[columns.cardinality()];
-        for (int i = 0, column = -1; i < listed.length; i++) {
-            column = columns.nextSetBit(column + 1);
-            listed[i] = names[column];
-        }
-        return new GenericArrayData(listed);
     }
 
     private RowData unreadable(String cause, JsonSpan message, int quotedBytes) throws IOException {

@@ -91,6 +91,11 @@ public final class JsonInput {
         return source.slice(start, position());
     }
 
+    /** All the text that it reads. */
+    public JsonSpan source() {
+        return source;
+    }
+
     /** The text from this value on. */
     public JsonSpan rest() {
         return source.slice(tokenStart(), source.length());

@@ -3,13 +3,14 @@ package io.flinkmerge.format.internal.value;
 import com.fasterxml.jackson.core.JsonParser;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A stretch of a message's bytes, which can be read as often as needed. */
 public final class JsonSpan {
+
+    static final JsonSpan EMPTY = new JsonSpan(new byte[0], 0, 0);
 
     private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
@@ -26,7 +27,9 @@ public final class JsonSpan {
     public static JsonSpan withoutByteOrderMark(byte[] message) {
         int mark = BYTE_ORDER_MARK.length;
         boolean marked =
-                message.length >= mark && Arrays.equals(message, 0, mark, BYTE_ORDER_MARK, 0, mark);
+                message.length >= mark
+                        && message[0] == BYTE_ORDER_MARK[0]
+                        && Arrays.equals(message, 0, mark, BYTE_ORDER_MARK, 0, mark);
         return new JsonSpan(message, marked ? mark : 0, message.length);
     }
 
@@ -46,8 +49,8 @@ public final class JsonSpan {
         return Arrays.copyOfRange(bytes, start, end);
     }
 
-    ByteBuffer toBuffer() {
-        return ByteBuffer.wrap(bytes, start, length());
+    void copyTo(int from, byte[] target, int offset, int length) {
+        System.arraycopy(bytes, start + from, target, offset, length);
     }
 
     /** The text, with an ellipsis if it has more than so many bytes. */

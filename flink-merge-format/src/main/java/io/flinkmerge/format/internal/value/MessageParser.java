@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -28,8 +27,7 @@ public final class MessageParser {
     private static final Pattern PARSER_ADVICE =
             Pattern.compile(": enable `.*| \\((for \\w+ starting|not recognized).*|, from `[^`]*`");
 
-    private final Feed feed = new Feed();
-    private @Nullable JsonParser idle;
+    private @Nullable Feed feed;
 
     /** Reads a message, which must be one JSON value. A blank one gives nothing. */
     public <T> Optional<T> parse(JsonSpan message, JsonInput.Reader<Optional<T>> reader)
@@ -37,17 +35,13 @@ public final class MessageParser {
         if (message.isBlankFrom(0)) {
             return Optional.empty();
         }
-        JsonParser parser = idle;
-        // A parser that has failed is not put back.
-        idle = null;
-        if (parser == null) {
-            feed.position = 0;
-            parser = JsonInput.PARSERS.createParser(feed);
+        if (feed == null) {
+            feed = new Feed();
         }
-        JsonInput input = new JsonInput(message, parser, feed.position);
-        feed.rest = message.toBuffer();
+        JsonInput input = feed.offer(message);
+        boolean reusable = false;
         try {
-            parser.nextToken();
+            input.parser().nextToken();
             boolean isObject = input.token() == JsonToken.START_OBJECT;
             Optional<T> result = reader.read(input);
             if (!message.isBlankFrom(input.position())) {
@@ -55,15 +49,14 @@ public final class MessageParser {
                         "More follows the first JSON value. In a file, end each with LF or CRLF");
             }
             // Only an object ends without the parser looking for more.
-            if (isObject && feed.position < BYTES_PER_PARSER) {
-                idle = parser;
-            }
+            reusable = isObject && feed.given < BYTES_PER_PARSER;
             return result;
         } catch (JsonProcessingException e) {
             throw new UnreadableException(explain(e, message));
         } finally {
-            if (idle == null) {
-                parser.close();
+            if (!reusable) {
+                feed = null;
+                input.parser().close();
             }
         }
     }
@@ -83,20 +76,28 @@ public final class MessageParser {
                 + problem;
     }
 
-    /** Yields the current message, and ends if the parser asks for more than that. */
+    /** Gives a parser one message after another, and ends if it asks for more than the last. */
     private static final class Feed extends InputStream {
-        private ByteBuffer rest = ByteBuffer.allocate(0);
-        private int position;
+        private final JsonParser parser = JsonInput.PARSERS.createParser(this);
+        private JsonSpan message = JsonSpan.EMPTY;
+        private int givenBefore;
+        private int given;
+
+        Feed() throws IOException {}
+
+        JsonInput offer(JsonSpan next) {
+            message = next;
+            givenBefore = given;
+            return new JsonInput(next, parser, givenBefore);
+        }
 
         @Override
         public int read(byte[] buffer, int offset, int length) {
-            if (!rest.hasRemaining()) {
-                return -1;
-            }
-            int count = Math.min(length, rest.remaining());
-            rest.get(buffer, offset, count);
-            position += count;
-            return count;
+            int from = given - givenBefore;
+            int count = Math.min(length, message.length() - from);
+            message.copyTo(from, buffer, offset, count);
+            given += count;
+            return count == 0 ? -1 : count;
         }
 
         @Override

@@ -21,7 +21,18 @@ import java.util.Map;
  */
 public final class PathTree {
 
-    private record Target(int slot, ValueReader reader) {}
+    /** The place starts the message of a value that cannot be read. */
+    private record Target(int slot, String place, ValueReader reader) {
+
+        Values read(JsonInput input, Values values) throws IOException {
+            try {
+                values.set(slot, reader.read(input));
+                return values;
+            } catch (UnreadableException e) {
+                throw place.isEmpty() ? e : new UnreadableException(place + ": " + e.problem());
+            }
+        }
+    }
 
     private final String name;
     private final SerializedString fieldName;
@@ -34,9 +45,7 @@ public final class PathTree {
     private final List<Integer> slots = new ArrayList<>();
 
     /** The target of a leaf that has just one, as most have. It needs no second pass. */
-    private @Nullable ValueReader onlyReader;
-
-    private int onlySlot;
+    private @Nullable Target only;
 
     private final NextField first = new NextField();
     private final NextField following = new NextField();
@@ -60,16 +69,20 @@ public final class PathTree {
 
     /** Has the reader fill the slot from the path. The reader never sees a null. */
     public void add(JsonPath path, int slot, ValueReader reader) {
+        add(path, slot, "", reader);
+    }
+
+    /** The same for a reader whose errors are to start with the given place. */
+    public void add(JsonPath path, int slot, String place, ValueReader reader) {
         PathTree node = this;
         for (JsonPath.Step step : path.steps()) {
             node.slots.add(slot);
-            node.onlyReader = null;
+            node.only = null;
             node = node.child(step);
         }
         node.slots.add(slot);
-        node.targets.add(new Target(slot, reader));
-        node.onlyReader = node.slots.size() == 1 ? reader : null;
-        node.onlySlot = slot;
+        node.targets.add(new Target(slot, place, reader));
+        node.only = node.slots.size() == 1 ? node.targets.get(0) : null;
     }
 
     private PathTree child(JsonPath.Step step) {
@@ -99,8 +112,8 @@ public final class PathTree {
     private Values read(JsonInput input, Values values) throws IOException {
         if (input.token() == JsonToken.VALUE_NULL) {
             slots.forEach(slot -> values.set(slot, null));
-        } else if (onlyReader != null) {
-            values.set(onlySlot, onlyReader.read(input));
+        } else if (only != null) {
+            only.read(input, values);
         } else if (targets.isEmpty()) {
             readChildren(input, values);
         } else {
@@ -111,7 +124,7 @@ public final class PathTree {
 
     private void readShared(JsonSpan shared, Values values) throws IOException {
         for (Target target : targets) {
-            values.set(target.slot(), shared.read(target.reader()));
+            shared.read(again -> target.read(again, values));
         }
         if (slots.size() > targets.size()) {
             shared.read(again -> readChildren(again, values));
@@ -140,8 +153,8 @@ public final class PathTree {
             PathTree child = next.find(parser, fields);
             if (child != null) {
                 // The JIT does not inline the recursion, so the usual case avoids it.
-                if (parser.nextToken() != JsonToken.VALUE_NULL && child.onlyReader != null) {
-                    values.set(child.onlySlot, child.onlyReader.read(input));
+                if (parser.nextToken() != JsonToken.VALUE_NULL && child.only != null) {
+                    child.only.read(input, values);
                 } else {
                     child.read(input, values);
                 }

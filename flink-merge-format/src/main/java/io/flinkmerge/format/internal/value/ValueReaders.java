@@ -154,7 +154,7 @@ public final class ValueReaders {
             String name = names.get(i);
             ValueReader reader =
                     of(types.get(i), spelling.describedBy(spelling.schema().field(name)));
-            fields.add(JsonPath.of(name), i, reader.named("field '" + name + "'"));
+            fields.add(JsonPath.of(name), i, "field '" + name + "'", reader);
         }
         return input -> {
             input.expect(JsonToken.START_OBJECT, "an object");

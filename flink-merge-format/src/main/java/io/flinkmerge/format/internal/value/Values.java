@@ -1,10 +1,9 @@
 package io.flinkmerge.format.internal.value;
 
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
 
 import org.jspecify.annotations.Nullable;
-
-import java.util.BitSet;
 
 /** What was found in a message, by slot. A slot is absent, null or has a value. */
 public final class Values {
@@ -13,15 +12,17 @@ public final class Values {
     public static final Object ABSENT = new Object();
 
     private final GenericRowData row;
-    private final BitSet present;
+
+    /** A bit for each slot, without the checks of a {@code BitSet}, which a short message feels. */
+    private final long[] present;
 
     public Values(int size) {
         row = new GenericRowData(size);
-        present = new BitSet(size);
+        present = new long[wordOf(size) + 1];
     }
 
     public boolean has(int slot) {
-        return present.get(slot);
+        return (present[wordOf(slot)] & (1L << slot)) != 0;
     }
 
     /** The slot's value; null if it is null or absent. */
@@ -30,22 +31,41 @@ public final class Values {
     }
 
     public void set(int slot, @Nullable Object value) {
-        boolean sent = value != ABSENT;
-        present.set(slot, sent);
-        row.setField(slot, sent ? value : null);
+        if (value == ABSENT) {
+            present[wordOf(slot)] &= ~(1L << slot);
+            row.setField(slot, null);
+        } else {
+            present[wordOf(slot)] |= 1L << slot;
+            row.setField(slot, value);
+        }
     }
 
     public void copy(Values from, int slot) {
         set(slot, from.has(slot) ? from.get(slot) : ABSENT);
     }
 
-    /** The slots that are not absent. */
-    public BitSet present() {
-        return present;
+    /** The names of the slots that are not absent, given those of all. */
+    public StringData[] presentAmong(StringData[] names) {
+        int count = 0;
+        for (long word : present) {
+            count += Long.bitCount(word);
+        }
+        StringData[] listed = new StringData[count];
+        int next = 0;
+        for (int word = 0; word < present.length; word++) {
+            for (long bits = present[word]; bits != 0; bits &= bits - 1) {
+                listed[next++] = names[word * Long.SIZE + Long.numberOfTrailingZeros(bits)];
+            }
+        }
+        return listed;
     }
 
     /** The row that holds the slots, with NULL in the absent ones. */
     public GenericRowData row() {
         return row;
+    }
+
+    private static int wordOf(int slot) {
+        return slot / Long.SIZE;
     }
 }
