@@ -50,6 +50,7 @@ public class LargeValueBenchmark {
         "json-patch",
         "mongodb",
         "VARIANT",
+        "json-patch on VARIANT",
         "APPEND of rows",
         "UNION of rows",
         "UNION of numbers",
@@ -77,6 +78,8 @@ public class LargeValueBenchmark {
         switch (scenario) {
             case "JSON text" -> load("MERGE_JSON", "STRING", object, object);
             case "VARIANT" -> load("MERGE_JSON", "VARIANT", object, object);
+            case "json-patch on VARIANT" ->
+                    load("MERGE_JSON(json-patch)", "VARIANT", object, this::patch);
             case "MAP" -> load("MERGE_JSON", "MAP<STRING, STRING>", this::map, this::map);
             case "json-patch" -> load("MERGE_JSON(json-patch)", "STRING", object, this::patch);
             case "mongodb" -> load("MERGE_JSON(mongodb)", "STRING", this::change, this::change);
@@ -101,7 +104,7 @@ public class LargeValueBenchmark {
 
     @Benchmark
     public byte[] copy() {
-        return row.clone();
+        return Arrays.copyOf(row, row.length);
     }
 
     private void load(String strategy, String typeName, Shape first, Shape update)

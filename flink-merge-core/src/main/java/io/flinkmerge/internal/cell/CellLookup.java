@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -40,22 +41,8 @@ public final class CellLookup<V> {
                 : null;
     }
 
-    /** Steps over cells that, with their headers, are certainly no keys. */
-    public int skipUnknown(byte[] cells, int from, int end) {
-        int position = from;
-        while (position < end) {
-            // Each step waits for the one before it, so the usual header takes the shortest way.
-            int header = cells[position];
-            int length =
-                    header > Long.BYTES
-                            ? header + 1 - Cell.EMPTY
-                            : Cell.skip(cells, position) - position;
-            if (has(fingerprint(cells, position, length))) {
-                break;
-            }
-            position += length;
-        }
-        return position;
+    public Set<Cell> keys() {
+        return entries.keySet();
     }
 
     private boolean has(long fingerprint) {

@@ -13,13 +13,16 @@ import java.util.List;
 public final class CellPieces {
 
     private final List<Cell> pieces = new ArrayList<>();
+    private int length;
 
     public void add(Cell bytes) {
         pieces.add(bytes);
+        length = Math.addExact(length, bytes.length());
     }
 
     public CellPieces addFirst(Cell bytes) {
         pieces.add(0, bytes);
+        length = Math.addExact(length, bytes.length());
         return this;
     }
 
@@ -37,6 +40,15 @@ public final class CellPieces {
         }
     }
 
+    /** Puts the header before all that it holds, as if that had been added as one child. */
+    public CellPieces asChild() {
+        return addFirst(Cell.of(CellWriter.headerOf(length)));
+    }
+
+    public int length() {
+        return length;
+    }
+
     public boolean isEmpty() {
         return pieces.isEmpty();
     }
@@ -46,7 +58,7 @@ public final class CellPieces {
     }
 
     public Cell toCell() {
-        ByteBuffer joined = ByteBuffer.allocate(pieces.stream().mapToInt(Cell::length).sum());
+        ByteBuffer joined = ByteBuffer.allocate(length);
         pieces.forEach(piece -> joined.put(piece.bytes(), piece.offset(), piece.length()));
         return Cell.of(joined.array());
     }

@@ -169,7 +169,11 @@ public final class CellWriter {
 
     /** The bytes that stand before a value, or for NULL. */
     static byte[] headerOf(@Nullable Cell value) {
-        int header = value == null ? Cell.NULL : value.length() + Cell.EMPTY;
+        return value == null ? new byte[] {Cell.NULL} : headerOf(value.length());
+    }
+
+    static byte[] headerOf(int length) {
+        int header = length + Cell.EMPTY;
         byte[] bytes = new byte[Cell.headerSize(header)];
         putHeader(bytes, 0, header);
         return bytes;

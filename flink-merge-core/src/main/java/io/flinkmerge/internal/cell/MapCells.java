@@ -40,11 +40,7 @@ public final class MapCells {
 
     /** The position of the first entry in a span of a map whose key is not below the given one. */
     public static int seek(byte[] map, int from, int end, @Nullable Cell key) {
-        int entry = from;
-        while (entry < end && compareKey(map, entry, key) < 0) {
-            entry = Cell.skip(map, Cell.skip(map, entry));
-        }
-        return entry;
+        return SortedCells.seek(map, from, end, 2, entry -> compareKey(map, entry, key));
     }
 
     /** Compares the key of the entry at a position with the given one. */

@@ -1,5 +1,6 @@
 package io.flinkmerge.internal.cell;
 
+import java.util.Arrays;
 import java.util.List;
 
 import static io.flinkmerge.internal.cell.VariantValue.putUnsigned;
@@ -31,6 +32,25 @@ public final class VariantKeys {
 
     public Cell name(int id) {
         return new Cell(metadata.bytes(), namesStart() + offset(id), offset(id + 1) - offset(id));
+    }
+
+    /** The place of a key in an object, as {@link Arrays#binarySearch} gives it. */
+    public int find(VariantValue object, String name) {
+        int low = 0;
+        int high = object.count() - 1;
+        while (low <= high) {
+            int middle = (low + high) >>> 1;
+            // Flink sorts keys as Java strings.
+            int order = name(object.keyId(middle)).asText().compareTo(name);
+            if (order == 0) {
+                return middle;
+            } else if (order < 0) {
+                low = middle + 1;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return -low - 1;
     }
 
     /** Metadata in which more names follow these. */

@@ -1,5 +1,9 @@
 package io.flinkmerge.internal.cell;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
@@ -9,7 +13,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  */
 public final class VariantValue {
 
-    public static final VariantValue EMPTY_OBJECT = new VariantValue(new byte[] {2, 0, 0}, 0);
+    private static final VarHandle INTS =
+            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
     private static final int SHORT_STRING = 1;
     private static final int OBJECT = 2;
@@ -20,6 +25,8 @@ public final class VariantValue {
     private static final int[] SIZES = {
         1, 1, 1, 2, 3, 5, 9, 9, 6, 10, 18, 5, 9, 9, 5, 0, 0, 9, 9, 9, 17
     };
+
+    public static final VariantValue EMPTY_OBJECT = new VariantValue(new byte[] {2, 0, 0}, 0);
 
     private final byte[] bytes;
     private final int start;
@@ -96,6 +103,15 @@ public final class VariantValue {
         return unsigned(bytes, ids + child * idWidth, idWidth);
     }
 
+    public int[] keyIds() {
+        return numbers(ids, idWidth);
+    }
+
+    /** The {@link #offset} of each child. */
+    public int[] offsets() {
+        return numbers(ids + count * idWidth, offsetWidth);
+    }
+
     /** Where a child starts among {@link #children}, which may lie in any order. */
     public int offset(int child) {
         return unsigned(bytes, ids + count * idWidth + child * offsetWidth, offsetWidth);
@@ -137,25 +153,43 @@ public final class VariantValue {
         return ids + count * idWidth + (count + 1) * offsetWidth;
     }
 
+    private int[] numbers(int position, int width) {
+        int[] numbers = new int[count];
+        for (int i = 0; i < count; i++) {
+            numbers[i] = unsigned(bytes, position + i * width, width);
+        }
+        return numbers;
+    }
+
     /** The bytes that a number takes. */
     static int widthOf(int number) {
         return (Integer.SIZE + 7 - Integer.numberOfLeadingZeros(number | 1)) / Byte.SIZE;
     }
 
     static int unsigned(byte[] bytes, int position, int width) {
-        int number = Byte.toUnsignedInt(bytes[position]);
-        number |= width > 1 ? Byte.toUnsignedInt(bytes[position + 1]) << 8 : 0;
-        number |= width > 2 ? Byte.toUnsignedInt(bytes[position + 2]) << 16 : 0;
-        return width > 3 ? number | (bytes[position + 3] << 24) : number;
+        if (position <= bytes.length - Integer.BYTES) {
+            return (int) INTS.get(bytes, position) & (-1 >>> (Integer.SIZE - width * Byte.SIZE));
+        }
+        int number = 0;
+        for (int part = width - 1; part >= 0; part--) {
+            number = (number << Byte.SIZE) | Byte.toUnsignedInt(bytes[position + part]);
+        }
+        return number;
     }
 
-    /** Returns the position after the numbers. */
+    /** Returns the position after the numbers, and may clear the three bytes from there on. */
     static int putUnsigned(byte[] bytes, int position, int width, int... numbers) {
-        for (int part = 0; part < width; part++) {
-            for (int i = 0; i < numbers.length; i++) {
-                bytes[position + i * width + part] = (byte) (numbers[i] >> (Byte.SIZE * part));
+        int next = position;
+        for (int number : numbers) {
+            if (next <= bytes.length - Integer.BYTES) {
+                INTS.set(bytes, next, number);
+            } else {
+                for (int part = 0; part < width; part++) {
+                    bytes[next + part] = (byte) (number >> (Byte.SIZE * part));
+                }
             }
+            next += width;
         }
-        return position + numbers.length * width;
+        return next;
     }
 }

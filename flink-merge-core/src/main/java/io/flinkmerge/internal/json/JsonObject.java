@@ -121,7 +121,11 @@ public final class JsonObject extends JsonValue {
         byte[] text = source.text;
         StoredIndex index = firstEntry == NOT_INDEXED ? null : source.index;
         int entry = firstEntry;
-        for (int keyStart = start + 1; keyStart < end - 1; ) {
+        int keyStart =
+                key != null && KeySearch.suits(end - start, endEntry() - firstEntry, 1)
+                        ? KeySearch.earliestPlace(text, start, end, key)
+                        : start + 1;
+        while (keyStart < end - 1) {
             int keyEnd = JsonText.stringEnd(text, keyStart);
             int valueEnd;
             int endEntry = entry;

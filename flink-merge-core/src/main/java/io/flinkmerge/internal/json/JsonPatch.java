@@ -25,12 +25,10 @@ public final class JsonPatch implements PathUpdates {
         }
         PathEditor document = new PathEditor(stored.read(), maxSize);
         int number = 0;
-        for (JsonValue operation : operations.elements()) {
+        for (JsonValue element : operations.elements()) {
             number++;
             try {
-                // A node of its own, so that a long patch does not keep every operation's members.
-                int length = operation.end - operation.start;
-                apply(JsonValue.trusted(operation.source.text, operation.start, length), document);
+                apply(operation(element), document);
             } catch (JsonException e) {
                 throw e.in("operation " + number);
             }
@@ -38,10 +36,33 @@ public final class JsonPatch implements PathUpdates {
         return document.root();
     }
 
-    private static void apply(JsonValue value, PathEditor document) throws JsonException {
+    @Override
+    public Reach reach(JsonValue update) throws JsonException {
+        if (!(update instanceof JsonArray operations)) {
+            return Reach.whole();
+        }
+        Reach reach = new Reach();
+        for (JsonValue element : operations.elements()) {
+            JsonObject operation = operation(element);
+            reach.add(pointer(operation, "path"));
+            if (operation.get("from") != null) {
+                reach.add(pointer(operation, "from"));
+            }
+        }
+        return reach;
+    }
+
+    /** A node of its own, so that a long patch does not keep every operation's members. */
+    private static JsonObject operation(JsonValue element) throws JsonException {
+        JsonValue value =
+                JsonValue.trusted(element.source.text, element.start, element.end - element.start);
         if (!(value instanceof JsonObject operation) || operation.repeatsKey()) {
             throw new JsonException("it is not an object that holds each key once");
         }
+        return operation;
+    }
+
+    private static void apply(JsonObject operation, PathEditor document) throws JsonException {
         List<Step> path = pointer(operation, "path");
         switch (string(operation, "op")) {
             case "add" -> document.insert(path, member(operation, "value"));

@@ -188,6 +188,26 @@ public final class JsonText {
                         == (long) WORDS.get(right, rightStart + tail);
     }
 
+    /**
+     * The first position at which two bytes stand side by side, or else one of the last eight
+     * before the end.
+     */
+    static int nextPair(byte[] text, int start, int end, byte first, byte second) {
+        long firsts = LOW_BITS * Byte.toUnsignedLong(first);
+        long seconds = LOW_BITS * Byte.toUnsignedLong(second);
+        int position = start;
+        for (; position < end - Long.BYTES; position += Long.BYTES) {
+            long differences =
+                    ((long) WORDS.get(text, position) ^ firsts)
+                            | ((long) WORDS.get(text, position + 1) ^ seconds);
+            long found = mark(differences, '\0');
+            if (found != 0) {
+                return position + (Long.numberOfTrailingZeros(found) >>> 3);
+            }
+        }
+        return position;
+    }
+
     /** Sets the high bit of the first byte that equals the character, and of none before it. */
     private static long mark(long word, char character) {
         long zeroWhereEqual = word ^ (LOW_BITS * character);

@@ -27,9 +27,7 @@ public final class MongoChanges implements PathUpdates {
 
     @Override
     public JsonValue apply(Stored stored, JsonValue update, long maxSize) throws JsonException {
-        JsonObject event = (JsonObject) update;
-        // Kafka Connect's JSON converter wraps a message in its schema.
-        event = Objects.requireNonNullElse(object(event, "payload"), event);
+        JsonObject event = unwrap(update);
         JsonObject description = object(event, "updateDescription");
         JsonValue document = description == null ? null : stored.read();
         if (document == null) {
@@ -48,6 +46,33 @@ public final class MongoChanges implements PathUpdates {
         return editor.root();
     }
 
+    @Override
+    public Reach reach(JsonValue update) throws JsonException {
+        JsonObject description = takes(update) ? object(unwrap(update), "updateDescription") : null;
+        if (description == null) {
+            return Reach.whole();
+        }
+        List<String> fields = new ArrayList<>(updatedFields(description).keySet());
+        for (JsonValue truncation : list(description, "truncatedArrays")) {
+            fields.add(truncatedField(truncation));
+        }
+        for (JsonValue field : list(description, "removedFields")) {
+            fields.add(string(field, "a removed field"));
+        }
+        JsonObject spelledOut = object(description, "disambiguatedPaths");
+        Reach reach = new Reach();
+        for (String field : fields) {
+            reach.add(path(field, spelledOut));
+        }
+        return reach;
+    }
+
+    /** Kafka Connect's JSON converter wraps a message in its schema. */
+    private static JsonObject unwrap(JsonValue update) throws JsonException {
+        JsonObject message = (JsonObject) update;
+        return Objects.requireNonNullElse(object(message, "payload"), message);
+    }
+
     private static void apply(JsonObject description, PathEditor document) throws JsonException {
         JsonObject spelledOut = object(description, "disambiguatedPaths");
         for (JsonValue truncation : list(description, "truncatedArrays")) {
@@ -56,23 +81,31 @@ public final class MongoChanges implements PathUpdates {
         for (JsonValue field : list(description, "removedFields")) {
             document.unset(path(string(field, "a removed field"), spelledOut));
         }
-        JsonObject updated = object(description, "updatedFields");
-        if (updated != null) {
-            for (Map.Entry<String, JsonValue> field : updated.members().entrySet()) {
-                List<Step> path = path(field.getKey(), spelledOut);
-                document.createParents(path);
-                document.put(path, field.getValue());
-            }
+        for (Map.Entry<String, JsonValue> field : updatedFields(description).entrySet()) {
+            List<Step> path = path(field.getKey(), spelledOut);
+            document.createParents(path);
+            document.put(path, field.getValue());
         }
+    }
+
+    private static Map<String, JsonValue> updatedFields(JsonObject description)
+            throws JsonException {
+        JsonObject updated = object(description, "updatedFields");
+        return updated == null ? Map.of() : updated.members();
+    }
+
+    private static String truncatedField(JsonValue value) throws JsonException {
+        if (!(value instanceof JsonObject truncation)) {
+            throw new JsonException("an entry of 'truncatedArrays' is not an object");
+        }
+        return string(truncation.get("field"), "the field of a truncated array");
     }
 
     private static void truncate(
             JsonValue value, @Nullable JsonObject spelledOut, PathEditor document)
             throws JsonException {
-        if (!(value instanceof JsonObject truncation)) {
-            throw new JsonException("an entry of 'truncatedArrays' is not an object");
-        }
-        String field = string(truncation.get("field"), "the field of a truncated array");
+        String field = truncatedField(value);
+        JsonObject truncation = (JsonObject) value;
         int size = index(truncation.get(has(truncation, "newSize") ? "newSize" : "size")).index();
         if (!(document.find(path(field, spelledOut)) instanceof JsonArray array)) {
             throw new JsonException("a truncated array does not exist");

@@ -25,4 +25,11 @@ public interface PathUpdates {
      * @throws JsonException if any part of the update is malformed or cannot apply
      */
     JsonValue apply(Stored stored, JsonValue update, long maxSize) throws JsonException;
+
+    /**
+     * What {@link #apply} may read or change of a stored document.
+     *
+     * @throws JsonException if the update is malformed
+     */
+    Reach reach(JsonValue update) throws JsonException;
 }

@@ -39,18 +39,29 @@ final class Splice {
     /** Writes the result of patching the given span of the stored bytes. */
     void run(PatchObject root, int start, int end) {
         consumed = start;
-        mergeObject(root, start, end, 0);
+        mergeObject(root, start, end, 0, storedIndex.entries());
         copyUpTo(end);
         copyEntriesUpTo(storedIndex.entries());
         outputIndex.finish(output.length());
     }
 
-    /** Merges into a stored object, whose first nested value has the given index entry. */
-    private void mergeObject(PatchObject changes, int start, int end, int firstEntry) {
+    /** Merges into a stored object, whose nested values have the given span of index entries. */
+    private void mergeObject(
+            PatchObject changes, int start, int end, int firstEntry, int endEntry) {
         int unmatched = changes.size();
+        int[] places =
+                KeySearch.suits(end - start, endEntry - firstEntry, unmatched)
+                        ? KeySearch.earliestPlaces(stored, start, end, patch, changes)
+                        : null;
         int entry = firstEntry;
         int keyStart = start + 1;
-        while (unmatched > 0 && keyStart < end - 1) {
+        while (unmatched > 0) {
+            if (places != null) {
+                keyStart = Math.max(keyStart, places[places.length - unmatched]);
+            }
+            if (keyStart >= end - 1) {
+                break;
+            }
             int keyEnd = JsonText.stringEnd(stored, keyStart);
             int valueStart = keyEnd + 1;
             boolean indexed = JsonText.opensContainer(stored[valueStart]);
@@ -89,7 +100,7 @@ final class Splice {
             PatchObject changes, int start, int end, int entry, int endEntry) {
         int outputStart = outputPosition(start);
         int outputEntry = outputIndex.entries() + entry - consumedEntries;
-        mergeObject(changes, start, end, entry + 1);
+        mergeObject(changes, start, end, entry + 1, endEntry);
         if (consumedEntries <= entry) {
             copyEntriesUpTo(entry + 1);
         }

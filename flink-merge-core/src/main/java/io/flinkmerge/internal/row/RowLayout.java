@@ -12,6 +12,7 @@ import io.flinkmerge.internal.spec.Family;
 import io.flinkmerge.internal.strategy.VersionRule;
 import io.flinkmerge.mode.Ordering;
 
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -206,9 +208,13 @@ public final class RowLayout {
     }
 
     private int addIndex(Column column) {
-        return column.mergesBy(strategy -> strategy.keepsIndex(column.type()))
-                ? add(new Slot(Purpose.INDEX, column.name(), "", Slot.of(Purpose.INDEX).type()))
-                : NO_INDEX;
+        Optional<String> form =
+                column.is(Role.VALUE)
+                        ? column.strategy().indexForm(column.type())
+                        : Optional.empty();
+        LogicalType type = Slot.of(Purpose.INDEX).type();
+        return form.map(name -> add(new Slot(Purpose.INDEX, column.name(), name, type)))
+                .orElse(NO_INDEX);
     }
 
     private int addHistory(Column column) {

@@ -1,6 +1,7 @@
 package io.flinkmerge.internal.strategy;
 
 import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.types.DefaultValues;
 import io.flinkmerge.strategy.JsonMode;
 
@@ -54,34 +55,41 @@ record ByKey(ArrayKey key, JsonMode mode) implements Strategy {
         return null;
     }
 
-    /** The index of text is empty. That it is there shows the text to be valid and compact. */
+    /** Even an empty index shows a text to be valid and compact. */
     @Override
-    public boolean keepsIndex(LogicalType type) {
-        return type.is(LogicalTypeRoot.VARCHAR);
+    public Optional<String> indexForm(LogicalType type) {
+        return Optional.of(key + " on " + type.asSummaryString());
     }
 
     @Override
     public ColumnMerger merger(ColumnSlot column) {
         if (column.type() instanceof ArrayType array) {
-            int cell = column.cell();
             Elements rows = new RowElements(key, (RowType) array.getElementType(), mode);
-            return (incoming, row) -> {
-                KeyedUpdate update = new KeyedUpdate(rows, incoming);
-                update.applyTo(row.before().valueOrNull(cell)).writeTo(row.replace(cell));
-                update.checkKeys();
-            };
+            return (incoming, row) ->
+                    update(
+                            new KeyedUpdate(rows, incoming),
+                            row.before().valueOrNull(column.cell()),
+                            row,
+                            column);
         }
-        return textMerger(new JsonColumn(column), new JsonElements(key, mode));
-    }
-
-    private static ColumnMerger textMerger(JsonColumn column, Elements objects) {
-
+        Elements objects = new JsonElements(key, mode);
         return (incoming, row) -> {
             KeyedUpdate update = new KeyedUpdate(objects, JsonElements.parseArray(incoming));
-            Cell stored = JsonElements.arrayOrNull(column.readIfValid(row));
-            column.writeArray(update.applyTo(stored), row);
-            update.checkKeys();
+            Cell text = row.before().valueOrNull(column.cell());
+            boolean trusted = row.before().hasValue(column.indexCell());
+            update(
+                    update,
+                    trusted ? text : JsonElements.arrayOrNull(JsonColumn.readIfValid(text, null)),
+                    row,
+                    column);
         };
+    }
+
+    private static void update(
+            KeyedUpdate update, @Nullable Cell stored, RowEditor row, ColumnSlot column)
+            throws BadValueException {
+        update.applyTo(stored, row.before().valueOrNull(column.indexCell())).writeTo(row, column);
+        update.checkKeys();
     }
 
     @Override

@@ -6,7 +6,7 @@ import org.apache.flink.table.types.logical.LogicalType;
  * The column that a merger is made for, and where rows hold it.
  *
  * @param cell the position of its value
- * @param indexCell the position of its index, if the strategy {@link Strategy#keepsIndex keeps one}
+ * @param indexCell the position of its index, if the strategy {@link Strategy#indexForm keeps one}
  * @param type its type as state holds it
  * @param declaredType its type as the user gave it
  * @param maxSize the bytes that a row may take, past which a merger need not go on

@@ -5,8 +5,11 @@ import io.flinkmerge.internal.cell.CellPieces;
 
 import org.jspecify.annotations.Nullable;
 
-/** Reads and combines the elements of a keyed array, in one of its forms. It serves one thread. */
-public abstract sealed class Elements permits RowElements, JsonElements {
+/**
+ * Reads and combines the elements of a keyed array, in one of its forms. The defaults are those of
+ * an ARRAY's cell. It serves one thread.
+ */
+public abstract sealed class Elements permits RowElements, JsonElements, WholeElements {
 
     final ArrayKey arrayKey;
 
@@ -40,7 +43,9 @@ public abstract sealed class Elements permits RowElements, JsonElements {
     abstract @Nullable Cell keyField(int number);
 
     /** The span of an array that holds its elements. */
-    abstract Cell body(Cell array);
+    Cell body(Cell array) {
+        return array;
+    }
 
     /** Turns to the element at a position of a body, and returns the position of the next. */
     abstract int read(byte[] bytes, int position);
@@ -52,10 +57,12 @@ public abstract sealed class Elements permits RowElements, JsonElements {
     abstract Cell merge(@Nullable Cell stored, Cell incoming);
 
     /** Adds the elements from one position up to another, as {@link #read} gave them. */
-    abstract void addRun(byte[] bytes, int from, int to, CellPieces array);
+    void addRun(byte[] bytes, int from, int to, CellPieces array) {
+        array.add(bytes, from, to);
+    }
 
     abstract void add(Cell element, CellPieces array);
 
     /** Completes an array to which all elements have been added. */
-    abstract void finish(CellPieces array);
+    void finish(CellPieces array) {}
 }

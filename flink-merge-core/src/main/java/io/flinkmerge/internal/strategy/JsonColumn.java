@@ -1,7 +1,6 @@
 package io.flinkmerge.internal.strategy;
 
 import io.flinkmerge.internal.cell.Cell;
-import io.flinkmerge.internal.cell.CellPieces;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.json.DocumentWriter;
 import io.flinkmerge.internal.json.JsonException;
@@ -35,10 +34,14 @@ final class JsonColumn {
                 text.bytes(), text.offset(), text.length(), index.offset(), index.length());
     }
 
-    /** The stored value; null for NULL. Text without an index has to be checked first. */
+    /** The stored value; null for NULL. */
     @Nullable JsonValue read(RowEditor row) throws JsonException {
-        Cell text = row.before().valueOrNull(cell);
-        Cell index = row.before().valueOrNull(indexCell);
+        return read(row.before().valueOrNull(cell), row.before().valueOrNull(indexCell));
+    }
+
+    /** Text without an index has to be checked first. */
+    private static @Nullable JsonValue read(@Nullable Cell text, @Nullable Cell index)
+            throws JsonException {
         if (text == null) {
             return null;
         }
@@ -52,9 +55,9 @@ final class JsonColumn {
     }
 
     /** For strategies that replace stored text which is not JSON. */
-    @Nullable JsonValue readIfValid(RowEditor row) {
+    static @Nullable JsonValue readIfValid(@Nullable Cell text, @Nullable Cell index) {
         try {
-            return read(row);
+            return read(text, index);
         } catch (JsonException notJson) {
             return null;
         }
@@ -64,10 +67,5 @@ final class JsonColumn {
         writer.write(value);
         row.replace(cell).write(writer.document(), 0, writer.documentLength());
         row.replace(indexCell).write(writer.index(), 0, writer.indexLength());
-    }
-
-    void writeArray(CellPieces array, RowEditor row) {
-        array.writeTo(row.replace(cell));
-        row.set(indexCell, Cell.NO_BYTES);
     }
 }

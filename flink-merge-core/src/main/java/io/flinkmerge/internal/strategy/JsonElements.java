@@ -46,7 +46,7 @@ public final class JsonElements extends Elements {
         return value instanceof JsonArray ? Cell.of(value.originalText()) : null;
     }
 
-    /** The element must lie inside its array's text. */
+    /** An element that is no object must lie inside its array's text. */
     @Override
     public void pointTo(Cell element) {
         read(element.bytes(), element.offset());

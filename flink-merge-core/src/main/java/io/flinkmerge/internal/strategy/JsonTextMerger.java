@@ -7,6 +7,8 @@ import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.json.JsonMerger;
 import io.flinkmerge.strategy.JsonMode;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * MERGE_JSON for text. A document that a merger wrote has an index beside it, which also proves
  * that it is in normal form. Other text, from a preload or another strategy, is parsed once.
@@ -40,8 +42,12 @@ final class JsonTextMerger implements ColumnMerger {
 
     @Override
     public void merge(Cell patch, RowEditor row) throws InvalidJsonException {
+        merge(patch, row.before().valueOrNull(indexCell), row);
+    }
+
+    /** For a caller that keeps the stored document's index in a form of its own. */
+    void merge(Cell patch, @Nullable Cell index, RowEditor row) throws InvalidJsonException {
         Cell stored = row.before().valueOrNull(cell);
-        Cell index = row.before().valueOrNull(indexCell);
         boolean valid;
         // An earlier strategy of the column may have stored an indexed value that is no object.
         if (stored != null && index != null && stored.bytes()[stored.offset()] == '{') {

@@ -11,6 +11,7 @@ import io.flinkmerge.strategy.JsonMode;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,8 @@ import static java.util.Objects.requireNonNull;
 /**
  * MERGE_JSON for text in which some arrays merge by key. The patch merges as usual, which replaces
  * those arrays; each is then set to what merging by key gives.
+ *
+ * <p>Its index holds a cell for the document's index, and one for that of each keyed array.
  */
 final class KeyedDocumentMerger implements ColumnMerger {
 
@@ -37,36 +40,56 @@ final class KeyedDocumentMerger implements ColumnMerger {
 
     @Override
     public void merge(Cell incoming, RowEditor row) throws BadValueException, JsonException {
-        plain.merge(incoming, row);
+        Cell stored = row.before().valueOrNull(slot.cell());
+        List<@Nullable Cell> indexes = storedIndexes(row);
+        plain.merge(incoming, indexes.get(0), row);
         JsonValue patch = JsonValue.parse(incoming.bytes(), incoming.offset(), incoming.length());
-        if (arrays.keySet().stream().noneMatch(path -> find(patch, path) instanceof JsonArray)) {
-            return;
-        }
-        JsonValue stored = column.readIfValid(row);
         JsonValue merged =
                 JsonColumn.indexed(
                         requireNonNull(row.edited(slot.cell())),
                         requireNonNull(row.edited(slot.indexCell())));
+        JsonValue before = null;
         List<KeyedUpdate> updates = new ArrayList<>();
+        int number = 1;
         for (Map.Entry<List<String>, Elements> array : arrays.entrySet()) {
             List<String> path = array.getKey();
             Cell sent = JsonElements.arrayOrNull(find(patch, path));
             if (sent != null) {
+                before =
+                        updates.isEmpty() ? JsonColumn.readIfValid(stored, indexes.get(0)) : before;
                 KeyedUpdate update = new KeyedUpdate(array.getValue(), sent);
                 updates.add(update);
-                put(merged, path, apply(update, find(stored, path), row));
+                KeyedArrayWriter updated =
+                        apply(update, find(before, path), indexes.get(number), row);
+                put(merged, path, updated.array());
+                indexes.set(number, updated.index());
+            } else if (indexes.get(number) != null && !(find(merged, path) instanceof JsonArray)) {
+                indexes.set(number, null);
             }
+            number++;
         }
-        column.write(merged, row);
+        if (!updates.isEmpty()) {
+            column.write(merged, row);
+        }
+        indexes.set(0, row.edited(slot.indexCell()));
+        row.replace(slot.indexCell()).writeNested(indexes);
         for (KeyedUpdate update : updates) {
             update.checkKeys();
         }
     }
 
-    private Cell apply(KeyedUpdate update, @Nullable JsonValue stored, RowEditor row)
+    private List<@Nullable Cell> storedIndexes(RowEditor row) {
+        Cell all = row.before().valueOrNull(slot.indexCell());
+        return all != null
+                ? all.children()
+                : new ArrayList<>(Collections.nCopies(1 + arrays.size(), null));
+    }
+
+    private KeyedArrayWriter apply(
+            KeyedUpdate update, @Nullable JsonValue stored, @Nullable Cell index, RowEditor row)
             throws OverflowException {
         try {
-            return update.applyTo(JsonElements.arrayOrNull(stored)).toCell();
+            return update.applyTo(JsonElements.arrayOrNull(stored), index);
         } catch (OverflowException e) {
             row.revert(slot.cell());
             row.revert(slot.indexCell());

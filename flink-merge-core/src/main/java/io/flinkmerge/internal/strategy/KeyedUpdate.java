@@ -2,11 +2,12 @@ package io.flinkmerge.internal.strategy;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellLookup;
-import io.flinkmerge.internal.cell.CellPieces;
+import io.flinkmerge.internal.strategy.ElementIndex.Place;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -14,8 +15,9 @@ import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 /**
- * One incoming array, applied by key to a stored one. Its elements apply in turn. The stored array
- * is scanned once, and the elements between two changed ones stay one piece.
+ * One incoming array, applied by key to a stored one. Its elements apply in turn. Of a long stored
+ * array it reads only the elements that its index cannot rule out, and those between two changed
+ * ones stay one piece.
  */
 final class KeyedUpdate {
 
@@ -32,7 +34,7 @@ final class KeyedUpdate {
     private record Change(Entry entry, Cell element, boolean removes) {}
 
     /** A stored element that an incoming key names. Only the first of a key keeps its place. */
-    private record Match(Entry entry, int start, int next, boolean first) {}
+    private record Match(Entry entry, Place start, Place next, boolean first) {}
 
     private final Elements elements;
     private final CellLookup<Entry> entries;
@@ -56,43 +58,31 @@ final class KeyedUpdate {
         }
     }
 
-    /** The updated array. An update applies once. */
-    CellPieces applyTo(@Nullable Cell stored) throws OverflowException {
+    /**
+     * The updated array. An update applies once.
+     *
+     * @param storedIndex what the last update of the array gave, if anything
+     */
+    KeyedArrayWriter applyTo(@Nullable Cell stored, @Nullable Cell storedIndex)
+            throws OverflowException {
         Cell body = stored == null ? Cell.NO_BYTES : elements.body(stored);
+        ElementIndex index = ElementIndex.of(elements, body, storedIndex);
         List<Match> matches = new ArrayList<>();
-        int count = 0;
-        int position = body.offset();
-        for (; position < body.end(); count++) {
-            int next = elements.read(body.bytes(), position);
-            Cell key = elements.key();
-            Entry entry = key == null ? null : entries.get(key.bytes(), key.offset(), key.length());
-            if (entry != null) {
-                // Another writer may have stored a key twice. Those elements merge into one.
-                boolean first = entry.value == null;
-                matches.add(new Match(entry, position, next, first));
-                entry.value = first ? elements.element() : combine(entry, elements.element());
-                entry.keepsPlace = true;
-            }
-            position = next;
-        }
+        Place end = findMatches(body, index, matches);
         Set<Entry> added = applyChanges();
 
-        CellPieces array = new CellPieces();
-        int copied = body.offset();
+        KeyedArrayWriter array = new KeyedArrayWriter(elements, body.bytes(), index);
+        Place copied = new Place(0, body.offset());
         for (Match match : matches) {
-            elements.addRun(body.bytes(), copied, match.start(), array);
+            array.keep(copied, match.start());
             if (match.first() && match.entry().keepsPlace) {
-                elements.add(requireNonNull(match.entry().value), array);
-            } else {
-                count--;
+                array.add(requireNonNull(match.entry().value));
             }
             copied = match.next();
         }
-        elements.addRun(body.bytes(), copied, position, array);
-        added.forEach(entry -> elements.add(requireNonNull(entry.value), array));
-        elements.finish(array);
-        int excess = count + added.size() - elements.arrayKey.limit();
-        return excess > 0 ? withoutFirst(excess, array.toCell()) : array;
+        array.keep(copied, end);
+        added.forEach(entry -> array.add(requireNonNull(entry.value)));
+        return array.finish(elements.arrayKey.limit());
     }
 
     /** Throws if any incoming element was left out. */
@@ -100,6 +90,31 @@ final class KeyedUpdate {
         if (withoutKey > 0) {
             throw new MissingKeyException(withoutKey, elements.arrayKey);
         }
+    }
+
+    /** Returns the place behind the last element. */
+    private Place findMatches(Cell body, ElementIndex index, List<Match> matches)
+            throws OverflowException {
+        BitSet hashes = new BitSet();
+        if (!index.isEmpty()) {
+            entries.keys().forEach(key -> hashes.set(ElementIndex.hashOf(key)));
+        }
+        Place place = index.skipOthers(new Place(0, body.offset()), hashes);
+        while (place.position() < body.end()) {
+            Place next =
+                    new Place(place.number() + 1, elements.read(body.bytes(), place.position()));
+            Cell key = elements.key();
+            Entry entry = key == null ? null : entries.get(key.bytes(), key.offset(), key.length());
+            if (entry != null) {
+                // Another writer may have stored a key twice. Those elements merge into one.
+                boolean first = entry.value == null;
+                matches.add(new Match(entry, place, next, first));
+                entry.value = first ? elements.element() : combine(entry, elements.element());
+                entry.keepsPlace = true;
+            }
+            place = index.skipOthers(next, hashes);
+        }
+        return place;
     }
 
     /** Returns the entries that go last, in their order. */
@@ -134,17 +149,5 @@ final class KeyedUpdate {
         }
         entry.merged = true;
         return elements.merge(entry.value, incoming);
-    }
-
-    private CellPieces withoutFirst(int count, Cell array) {
-        Cell body = elements.body(array);
-        int position = body.offset();
-        for (int i = 0; i < count; i++) {
-            position = elements.read(body.bytes(), position);
-        }
-        CellPieces rest = new CellPieces();
-        elements.addRun(body.bytes(), position, array.end(), rest);
-        elements.finish(rest);
-        return rest;
     }
 }

@@ -118,8 +118,10 @@ record MergeJson(JsonMode mode, Map<List<String>, ArrayKey> arrays) implements S
     }
 
     @Override
-    public boolean keepsIndex(LogicalType type) {
-        return type.is(LogicalTypeRoot.VARCHAR);
+    public Optional<String> indexForm(LogicalType type) {
+        return type.is(LogicalTypeRoot.VARCHAR)
+                ? Optional.of(arrays.isEmpty() ? "" : toString())
+                : Optional.empty();
     }
 
     @Override

@@ -18,12 +18,16 @@ final class PathMerger implements ColumnMerger {
 
     PathMerger(ColumnSlot column, JsonMode mode) {
         this.column = new JsonColumn(column);
-        this.updates = mode == JsonMode.JSON_PATCH ? new JsonPatch() : new MongoChanges();
+        this.updates = updatesOf(mode);
         this.maxSize = column.maxSize();
     }
 
     static boolean takes(JsonMode mode) {
         return mode == JsonMode.JSON_PATCH || mode == JsonMode.MONGODB;
+    }
+
+    static PathUpdates updatesOf(JsonMode mode) {
+        return mode == JsonMode.JSON_PATCH ? new JsonPatch() : new MongoChanges();
     }
 
     @Override

@@ -50,11 +50,6 @@ public final class RowElements extends Elements {
         return Cell.atOrNull(bytes, position);
     }
 
-    @Override
-    Cell body(Cell array) {
-        return array;
-    }
-
     /** A NULL element reads as a row without fields. */
     @Override
     int read(byte[] source, int position) {
@@ -78,15 +73,7 @@ public final class RowElements extends Elements {
     }
 
     @Override
-    void addRun(byte[] source, int from, int to, CellPieces array) {
-        array.add(source, from, to);
-    }
-
-    @Override
     void add(Cell element, CellPieces array) {
         array.addChild(element);
     }
-
-    @Override
-    void finish(CellPieces array) {}
 }

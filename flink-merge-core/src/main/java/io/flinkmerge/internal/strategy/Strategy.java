@@ -69,8 +69,11 @@ public interface Strategy extends Serializable {
         return Optional.empty();
     }
 
-    /** Whether the merger keeps an index of a column of this type, in a cell of its own. */
-    default boolean keepsIndex(LogicalType type) {
-        return false;
+    /**
+     * If the merger keeps an index of a column of this type, in a cell of its own, a name for all
+     * that the index depends on besides the value. A restore drops one that has another name.
+     */
+    default Optional<String> indexForm(LogicalType type) {
+        return Optional.empty();
     }
 }

@@ -1,9 +1,9 @@
 package io.flinkmerge.internal.strategy;
 
 import io.flinkmerge.internal.cell.Cell;
-import io.flinkmerge.internal.cell.CellLookup;
 import io.flinkmerge.internal.cell.CellOrder;
 import io.flinkmerge.internal.cell.CellPieces;
+import io.flinkmerge.internal.cell.SortedCells;
 import io.flinkmerge.internal.types.StoredTypes;
 
 import org.apache.flink.table.types.logical.ArrayType;
@@ -13,12 +13,10 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiFunction;
-import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 
 /**
  * UNION keeps the distinct elements of both arrays: ascending if their type has an order, otherwise
@@ -34,84 +32,78 @@ record Union() implements Strategy {
         return type.is(LogicalTypeRoot.ARRAY) ? null : "an ARRAY";
     }
 
-    /** The index is empty. That it is there shows the stored array to be a union already. */
+    /** Even an empty index shows the stored array to be a union already. */
     @Override
-    public boolean keepsIndex(LogicalType type) {
-        return true;
+    public Optional<String> indexForm(LogicalType type) {
+        return Optional.of(
+                StoredTypes.hasOrder(elementOf(type))
+                        ? ""
+                        : this + " on " + type.asSummaryString());
     }
 
     @Override
     public ColumnMerger merger(ColumnSlot column) {
-        int cell = column.cell();
-        LogicalType element = ((ArrayType) column.type()).getElementType();
-        BiFunction<Cell, Cell, CellPieces> union =
+        LogicalType element = elementOf(column.type());
+        ColumnMerger union =
                 StoredTypes.hasOrder(element)
-                        ? ascending(Comparator.nullsFirst(CellOrder.of(element)))
-                        : Union::asFirstSeen;
+                        ? ascending(column, Comparator.nullsFirst(CellOrder.of(element)))
+                        : asFirstSeen(column);
         return (incoming, row) -> {
-            Cell stored = row.before().valueOrNull(cell);
-            if (stored == null) {
-                row.set(cell, incoming);
+            if (row.before().hasValue(column.cell())) {
+                union.merge(incoming, row);
+            } else {
+                row.set(column.cell(), incoming);
                 row.clear(column.indexCell());
-                return;
             }
+        };
+    }
+
+    private static LogicalType elementOf(LogicalType array) {
+        return ((ArrayType) array).getElementType();
+    }
+
+    private static ColumnMerger ascending(ColumnSlot column, Comparator<@Nullable Cell> order) {
+        return (incoming, row) -> {
+            Cell stored = row.before().value(column.cell());
             if (!row.before().hasValue(column.indexCell())) {
-                stored = union.apply(Cell.NO_BYTES, stored).toCell();
+                stored = insert(Cell.NO_BYTES, stored, order).toCell();
             }
-            union.apply(stored, incoming).writeTo(row.replace(cell));
+            insert(stored, incoming, order).writeTo(row.replace(column.cell()));
             row.set(column.indexCell(), Cell.NO_BYTES);
         };
     }
 
-    private static BiFunction<Cell, Cell, CellPieces> ascending(Comparator<@Nullable Cell> order) {
-        return (stored, incoming) -> {
-            Set<@Nullable Cell> added = new TreeSet<>(order);
-            added.addAll(incoming.children());
-            CellPieces union = new CellPieces();
-            byte[] bytes = stored.bytes();
-            int copied = stored.offset();
-            int position = copied;
-            for (Cell element : added) {
-                int comparison = 1;
-                while (position < stored.end()) {
-                    comparison = order.compare(Cell.atOrNull(bytes, position), element);
-                    if (comparison >= 0) {
-                        break;
-                    }
-                    position = Cell.skip(bytes, position);
-                }
-                if (comparison != 0) {
-                    union.add(bytes, copied, position);
-                    union.addChild(element);
-                    copied = position;
-                }
+    private static CellPieces insert(Cell sorted, Cell incoming, Comparator<@Nullable Cell> order) {
+        Set<@Nullable Cell> added = new TreeSet<>(order);
+        added.addAll(incoming.children());
+        CellPieces union = new CellPieces();
+        byte[] bytes = sorted.bytes();
+        int copied = sorted.offset();
+        int position = copied;
+        for (Cell element : added) {
+            IntUnaryOperator comparison = at -> order.compare(Cell.atOrNull(bytes, at), element);
+            position = SortedCells.seek(bytes, position, sorted.end(), 1, comparison);
+            if (position == sorted.end() || comparison.applyAsInt(position) != 0) {
+                union.add(bytes, copied, position);
+                union.addChild(element);
+                copied = position;
             }
-            union.add(bytes, copied, stored.end());
-            return union;
-        };
+        }
+        union.add(bytes, copied, sorted.end());
+        return union;
     }
 
-    /** Elements are compared with their headers, which makes NULL one like any other. */
-    private static CellPieces asFirstSeen(Cell stored, Cell incoming) {
-        CellLookup<Cell> distinct = new CellLookup<>(incoming.childCount());
-        Set<Cell> added = new LinkedHashSet<>();
-        for (int position = incoming.offset(); position < incoming.end(); ) {
-            int next = Cell.skip(incoming.bytes(), position);
-            Cell element = new Cell(incoming.bytes(), position, next - position);
-            added.add(distinct.computeIfAbsent(element, Function.identity()));
-            position = next;
-        }
-        byte[] bytes = stored.bytes();
-        int position = distinct.skipUnknown(bytes, stored.offset(), stored.end());
-        while (position < stored.end() && !added.isEmpty()) {
-            int next = Cell.skip(bytes, position);
-            added.remove(distinct.get(bytes, position, next - position));
-            position = distinct.skipUnknown(bytes, next, stored.end());
-        }
-        CellPieces union = new CellPieces();
-        union.add(stored);
-        added.forEach(union::add);
-        return union;
+    /** An update by key, where each element is its own. */
+    private static ColumnMerger asFirstSeen(ColumnSlot column) {
+        Elements elements = new WholeElements();
+        return (incoming, row) -> {
+            Cell stored = row.before().value(column.cell());
+            Cell index = row.before().valueOrNull(column.indexCell());
+            if (index == null) {
+                stored = new KeyedUpdate(elements, stored).applyTo(null, null).array();
+            }
+            new KeyedUpdate(elements, incoming).applyTo(stored, index).writeTo(row, column);
+        };
     }
 
     @Override

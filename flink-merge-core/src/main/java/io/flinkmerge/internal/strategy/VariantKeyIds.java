@@ -27,24 +27,9 @@ final class VariantKeyIds {
         this.patch = patch;
     }
 
-    /** The place of a patch's key in a stored object, as {@link Arrays#binarySearch} gives it. */
+    /** The place of a patch's key in a stored object, as {@link VariantKeys#find} gives it. */
     int find(VariantValue object, int patchId) {
-        // Flink sorts keys as Java strings.
-        String name = patch.name(patchId).asText();
-        int low = 0;
-        int high = object.count() - 1;
-        while (low <= high) {
-            int middle = (low + high) >>> 1;
-            int order = stored.name(object.keyId(middle)).asText().compareTo(name);
-            if (order == 0) {
-                return middle;
-            } else if (order < 0) {
-                low = middle + 1;
-            } else {
-                high = middle - 1;
-            }
-        }
-        return -low - 1;
+        return stored.find(object, patch.name(patchId).asText());
     }
 
     int storedId(int patchId) {

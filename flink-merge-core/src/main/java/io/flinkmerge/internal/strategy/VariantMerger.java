@@ -3,7 +3,12 @@ package io.flinkmerge.internal.strategy;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellPieces;
 import io.flinkmerge.internal.cell.RowEditor;
+import io.flinkmerge.internal.cell.VariantValue;
 import io.flinkmerge.internal.cell.Variants;
+import io.flinkmerge.internal.json.JsonException;
+import io.flinkmerge.internal.json.JsonValue;
+import io.flinkmerge.internal.json.Reach;
+import io.flinkmerge.strategy.JsonMode;
 
 import org.jspecify.annotations.Nullable;
 
@@ -12,8 +17,8 @@ import java.io.IOException;
 import static java.util.Objects.requireNonNull;
 
 /**
- * MERGE_JSON for VARIANT. Plain objects merge in binary; all else by way of a text that keeps each
- * value's type.
+ * MERGE_JSON for VARIANT. Plain objects merge in binary; otherwise what the update reaches merges
+ * by way of a text that keeps each value's type.
  */
 final class VariantMerger implements ColumnMerger {
 
@@ -37,25 +42,63 @@ final class VariantMerger implements ColumnMerger {
                         : null;
         if (spliced != null) {
             spliced.writeTo(row.replace(cell));
-        } else {
-            mergeAsText(stored, incoming, row);
+            return;
         }
-    }
-
-    private void mergeAsText(@Nullable Cell stored, Cell incoming, RowEditor row)
-            throws BadValueException {
-        TextMerge.Result result;
         try {
-            result =
-                    text.apply(
-                            stored == null ? null : Variants.toText(stored),
-                            Variants.toText(incoming));
-            if (result.changed()) {
-                row.set(cell, Variants.fromText(requireNonNull(result.text())));
+            Cell update = Variants.toText(incoming);
+            if (plain || stored == null || !mergeExcerpt(stored, update, row)) {
+                mergeWhole(stored, update, row);
             }
         } catch (IOException tooDeepOrTooLarge) {
             throw OverflowException.ofVariant();
         }
+    }
+
+    /** Returns false if the whole value has to be merged instead. */
+    private boolean mergeExcerpt(Cell stored, Cell update, RowEditor row)
+            throws BadValueException, IOException {
+        Reach reach = reachOf(update);
+        if (reach.isWhole() || !VariantValue.of(stored).isObject()) {
+            return false;
+        }
+        Cell before = Variants.toText(VariantSplice.excerpt(stored, reach));
+        TextMerge.Result result = text.apply(before, update);
+        if (!Cell.same(before, result.text())) {
+            CellPieces spliced =
+                    VariantSplice.putBack(
+                            stored, Variants.fromText(requireNonNull(result.text())), reach);
+            if (spliced == null) {
+                return false;
+            }
+            spliced.writeTo(row.replace(cell));
+        }
+        report(result);
+        return true;
+    }
+
+    private void mergeWhole(@Nullable Cell stored, Cell update, RowEditor row)
+            throws BadValueException, IOException {
+        TextMerge.Result result =
+                text.apply(stored == null ? null : Variants.toText(stored), update);
+        if (result.changed()) {
+            row.set(cell, Variants.fromText(requireNonNull(result.text())));
+        }
+        report(result);
+    }
+
+    private Reach reachOf(Cell update) {
+        JsonValue value = JsonValue.trusted(update.bytes(), update.offset(), update.length());
+        JsonMode mode = strategy.mode();
+        try {
+            return PathMerger.takes(mode)
+                    ? PathMerger.updatesOf(mode).reach(value)
+                    : Reach.ofPatch(value, mode == JsonMode.OVERRIDE ? 1 : Integer.MAX_VALUE);
+        } catch (JsonException reportedByTheMerge) {
+            return Reach.whole();
+        }
+    }
+
+    private static void report(TextMerge.Result result) throws BadValueException {
         if (result.problem() != null) {
             throw result.problem();
         }

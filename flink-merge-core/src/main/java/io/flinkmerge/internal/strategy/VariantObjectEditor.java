@@ -12,7 +12,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.IntUnaryOperator;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -32,7 +31,6 @@ final class VariantObjectEditor {
     private final SortedMap<Integer, Replacement> replacementsByOffset = new TreeMap<>();
     private final BitSet removedSlots = new BitSet();
     private final CellPieces children = new CellPieces();
-    private int size;
 
     VariantObjectEditor(VariantValue original) {
         this.original = original;
@@ -51,31 +49,42 @@ final class VariantObjectEditor {
         insertions.add(new Insertion(slot, keyId, value));
     }
 
-    Cell build() {
-        IntUnaryOperator newOffset = copyChildren();
+    CellPieces build() {
+        int[] storedIds = original.keyIds();
+        int[] storedOffsets = original.offsets();
+        copyChildren(storedOffsets);
         int count = original.count() + insertions.size() - removedSlots.cardinality();
         int[] ids = new int[count];
         int[] offsets = new int[count + 1];
         int slot = removedSlots.nextClearBit(0);
         int inserted = 0;
-        for (int i = 0; i < count; i++) {
-            if (inserted < insertions.size() && insertions.get(inserted).slot() <= slot) {
+        for (int i = 0; i < count; ) {
+            int nextInsertion =
+                    inserted < insertions.size()
+                            ? insertions.get(inserted).slot()
+                            : Integer.MAX_VALUE;
+            if (nextInsertion <= slot) {
                 Insertion insertion = insertions.get(inserted++);
                 ids[i] = insertion.keyId();
-                offsets[i] = size;
-                append(insertion.value());
+                offsets[i++] = children.length();
+                children.add(insertion.value());
             } else {
-                ids[i] = original.keyId(slot);
-                offsets[i] = newOffset.applyAsInt(original.offset(slot));
-                slot = removedSlots.nextClearBit(slot + 1);
+                int nextRemoval = removedSlots.nextSetBit(slot);
+                int run =
+                        Math.min(nextInsertion, nextRemoval < 0 ? original.count() : nextRemoval)
+                                - slot;
+                System.arraycopy(storedIds, slot, ids, i, run);
+                System.arraycopy(storedOffsets, slot, offsets, i, run);
+                i += run;
+                slot = removedSlots.nextClearBit(slot + run);
             }
         }
-        offsets[count] = size;
-        return children.addFirst(VariantValue.objectHeader(ids, offsets)).toCell();
+        offsets[count] = children.length();
+        return children.addFirst(VariantValue.objectHeader(ids, offsets));
     }
 
-    /** Returns where each of the original's offsets has moved. */
-    private IntUnaryOperator copyChildren() {
+    /** Also moves the original's offsets to where their children now are. */
+    private void copyChildren(int[] offsets) {
         Cell all = original.children();
         int[] starts = new int[replacementsByOffset.size()];
         int[] shiftsBefore = new int[starts.length + 1];
@@ -83,21 +92,16 @@ final class VariantObjectEditor {
         int number = 0;
         for (Replacement replacement : replacementsByOffset.values()) {
             Cell old = replacement.old();
-            append(new Cell(all.bytes(), copied, old.offset() - copied));
-            append(replacement.value());
+            children.add(all.bytes(), copied, old.offset());
+            children.add(replacement.value());
             copied = old.end();
             starts[number++] = old.offset() - all.offset();
-            shiftsBefore[number] = size - (copied - all.offset());
+            shiftsBefore[number] = children.length() - (copied - all.offset());
         }
-        append(new Cell(all.bytes(), copied, all.end() - copied));
-        return offset -> {
-            int found = Arrays.binarySearch(starts, offset);
-            return offset + shiftsBefore[found < 0 ? -found - 1 : found];
-        };
-    }
-
-    private void append(Cell bytes) {
-        children.add(bytes);
-        size += bytes.length();
+        children.add(all.bytes(), copied, all.end());
+        for (int i = 0; i < offsets.length; i++) {
+            int found = Arrays.binarySearch(starts, offsets[i]);
+            offsets[i] += shiftsBefore[found < 0 ? -found - 1 : found];
+        }
     }
 }

@@ -27,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 
 import static org.apache.flink.types.RowKind.DELETE;
 import static org.apache.flink.types.RowKind.UPDATE_AFTER;
@@ -104,6 +105,29 @@ class UpgradeTest {
         assertThat(merge.drainRows())
                 .map(row -> row.getField(1))
                 .containsExactly("{\"b\":[1,2],\"a\":{\"y\":2}}", "{\"a\":{\"y\":2}}");
+    }
+
+    @Test
+    void theIndexOfALongArrayDoesNotOutliveItsKeyOrItsType() throws Exception {
+        start(keyedArray("id INT, n INT", "id"));
+        Row[] elements = IntStream.range(0, 2_000).mapToObj(i -> Row.of(i, -i)).toArray(Row[]::new);
+        merge.send(Row.of(1, elements), Row.of(1, new Row[] {elements[0]}));
+
+        upgrade(keyedArray("id INT, n INT", "n"));
+        merge.send(Row.of(1, new Row[] {Row.of(7, -1_000)}));
+        upgrade(keyedArray("id INT, n DECIMAL(30, 10)", "n"));
+        merge.send(Row.of(1, new Row[] {Row.of(8, BigDecimal.valueOf(-1_500))}));
+
+        Row[] updated = merge.drainRows().get(0).getFieldAs(1);
+        assertThat(updated).hasSize(elements.length);
+        assertThat(List.of(updated[1_000], updated[1_500]))
+                .map(row -> row.getField(0))
+                .containsExactly(7, 8);
+    }
+
+    private static MergeSpecBuilder keyedArray(String fields, String key) {
+        return Specs.keyed("l ARRAY<ROW<" + fields + ">>")
+                .strategy("l", MergeStrategy.upsertBy(key));
     }
 
     @Test

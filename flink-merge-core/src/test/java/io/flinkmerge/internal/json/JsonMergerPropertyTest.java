@@ -81,6 +81,32 @@ class JsonMergerPropertyTest {
         patches.forEach(patch -> comparison.apply(utf8(patch)));
     }
 
+    /** Such objects are searched by their bytes, so keys and strings imitate the punctuation. */
+    @Property(seed = "6")
+    void longObjectsWithoutContainersMatchTheTree(
+            @ForAll Mode mode, @ForAll("flatChains") List<String> patches, @ForAll boolean nested) {
+        TreeComparison comparison = new TreeComparison(mode);
+        String form = nested ? "{\"in\":%s,\"a\":[]}" : "%s";
+        comparison.load(utf8(form.formatted("{\"padding\":\"" + "ab".repeat(600) + "\"}")));
+        patches.forEach(patch -> comparison.apply(utf8(form.formatted(patch))));
+    }
+
+    @Provide
+    Arbitrary<List<String>> flatChains() {
+        Arbitrary<String> strings =
+                Arbitraries.of("a", "b", ",", ":", "{", "}", "\\\"", "\\\\", "é")
+                        .list()
+                        .ofMaxSize(2)
+                        .map(parts -> '"' + String.join("", parts) + '"');
+        return Combinators.combine(strings, Arbitraries.oneOf(strings, Arbitraries.of("null", "1")))
+                .as((key, value) -> key + ":" + value)
+                .list()
+                .ofMaxSize(5)
+                .map(members -> "{" + String.join(",", members) + "}")
+                .list()
+                .ofSize(30);
+    }
+
     @Provide
     Arbitrary<List<String>> chains() {
         return objects().list().ofMinSize(2).ofMaxSize(6);

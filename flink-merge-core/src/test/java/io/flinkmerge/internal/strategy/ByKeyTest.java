@@ -9,11 +9,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static io.flinkmerge.rejects.RejectReason.INVALID_JSON;
@@ -61,6 +65,70 @@ class ByKeyTest {
         for (MergedValue form : List.of(rows, text, nested)) {
             assertThat(form.reasons()).hasSize(reports).containsOnly(MERGE_FAILED);
         }
+    }
+
+    /** Long arrays have an index. Some elements are too long for its entries. */
+    @ParameterizedTest
+    @CsvSource({"true, 100000", "false, 300"})
+    void aLongArrayAgreesWithALinkedMap(boolean merges, int limit) throws Exception {
+        MergeStrategy strategy =
+                (merges ? MergeStrategy.mergeBy("id") : MergeStrategy.upsertBy("id"))
+                        .withDeleteField("gone")
+                        .withLimit(limit);
+        MergedValue rows =
+                new MergedValue(
+                        strategy, "ARRAY<ROW<id INT, part INT, v STRING, w INT, gone BOOLEAN>>");
+        MergedValue text = new MergedValue(strategy, "STRING");
+        MergedValue nested =
+                new MergedValue(MergeStrategy.mergeJson().withArray("$.l", strategy), "STRING");
+        Map<List<Object>, Map<String, Object>> model = new LinkedHashMap<>();
+        Random random = new Random(limit);
+        for (int event = 0; event < 120; event++) {
+            List<Map<String, Object>> sent = new ArrayList<>();
+            for (int left = event % 40 == 0 ? 400 : random.nextInt(4); left > 0; left--) {
+                String value = "x".repeat(random.nextInt(300) == 0 ? 70_000 : random.nextInt(200));
+                sent.add(
+                        new TreeMap<>(
+                                Map.of(
+                                        "id",
+                                        random.nextInt(600),
+                                        "v",
+                                        value,
+                                        "gone",
+                                        random.nextInt(5) == 0)));
+            }
+            rows.merge(toRows(sent));
+            text.merge(JSON.writeValueAsString(sent));
+            nested.merge(JSON.writeValueAsString(Map.of("l", sent))).json("{'n':" + event + "}");
+
+            apply(sent, new String[] {"id"}, merges, model);
+            while (model.size() > limit) {
+                model.remove(model.keySet().iterator().next());
+            }
+            String expected = JSON.writeValueAsString(model.values()).replace('"', '\'');
+            assertThat(rows.value()).isEqualTo(toRows(model.values()));
+            assertThat(text.text()).isEqualTo(expected);
+            assertThat(nested.text()).isEqualTo("{'l':" + expected + ",'n':" + event + "}");
+        }
+    }
+
+    @Test
+    void theIndexOfALongArrayGoesWithIt() throws Exception {
+        MergedValue document = new MergedValue("MERGE_JSON($.l = UPSERT_BY(id))", "STRING");
+        String first = longArray("{'id':%d}");
+        String second = longArray("{'longer':true,'id':%d}");
+
+        document.json("{'l':" + first + "}", "{'l':[{'id':1}]}", "{'l':7}");
+        document.json("{'l':" + second + "}", "{'l':[{'id':900}]}");
+
+        assertThat(document.text())
+                .isEqualTo("{'l':" + second.replace("'longer':true,'id':900", "'id':900") + "}");
+    }
+
+    private static String longArray(String element) {
+        return IntStream.range(0, 1_000)
+                .mapToObj(element::formatted)
+                .collect(Collectors.joining(",", "[", "]"));
     }
 
     @Test

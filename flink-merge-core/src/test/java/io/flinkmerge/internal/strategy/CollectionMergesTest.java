@@ -4,6 +4,7 @@ import org.apache.flink.types.Row;
 
 import org.junit.jupiter.api.Test;
 
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -45,6 +46,28 @@ class CollectionMergesTest {
     }
 
     @Test
+    void longValuesTakeSmallUpdatesAnywhere() throws Exception {
+        MergedValue sorted = new MergedValue("UNION", "ARRAY<INT>").merge(new Integer[0]);
+        MergedValue firstSeen = new MergedValue("UNION", "ARRAY<ROW<a STRING>>").merge(new Row[0]);
+        MergedValue map = new MergedValue("MERGE_JSON", "MAP<INT, INT>");
+        Set<Integer> seen = new LinkedHashSet<>();
+        Map<Integer, Integer> entries = new HashMap<>();
+        for (int event = 0; event < 100; event++) {
+            List<Integer> sent =
+                    random.ints(event % 50 == 0 ? 1_500 : 3, -2_000, 2_000).boxed().toList();
+            Map<Integer, Integer> patch = new HashMap<>();
+            sent.forEach(key -> patch.put(key, random.nextInt()));
+            seen.addAll(sent);
+            entries.putAll(patch);
+
+            assertThat(sorted.merge(sent.toArray(Integer[]::new)).value())
+                    .isEqualTo(new TreeSet<>(seen).toArray());
+            assertThat(firstSeen.merge(rows(sent)).value()).isEqualTo(rows(seen));
+            assertThat(map.merge(patch).value()).isEqualTo(entries);
+        }
+    }
+
+    @Test
     void aMapTakesAndRemovesTheKeysOfItsPatch() throws Exception {
         MergedValue column = new MergedValue("MERGE_JSON(merge-patch)", "MAP<INT, INT>");
         Map<Integer, Integer> expected = new HashMap<>();
@@ -62,6 +85,10 @@ class CollectionMergesTest {
 
     private Integer number() {
         return random.nextInt(15) == 0 ? null : 40 * random.nextInt(-10, 10);
+    }
+
+    private static Row[] rows(Collection<Integer> numbers) {
+        return numbers.stream().map(CollectionMergesTest::row).toArray(Row[]::new);
     }
 
     /** Some are long, and differ in the middle only. */

@@ -1,5 +1,8 @@
 package io.flinkmerge.internal.strategy;
 
+import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
+import org.apache.flink.types.variant.Variant;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -37,8 +40,13 @@ class JsonPatchPropertyTest {
         int failed = 0;
         for (int chain = 0; chain < 100; chain++) {
             MergedValue ours = new MergedValue("MERGE_JSON(json-patch)", "STRING");
-            JsonNode expected = object(random, 4);
+            // Long objects without containers are searched in another way.
+            JsonNode expected =
+                    object(random, chain % 4 == 0 ? 0 : 4)
+                            .put("long", "a\"".repeat(chain % 2 == 0 ? 600 : 0));
             ours.merge(expected.toPrettyString());
+            MergedValue binary =
+                    new MergedValue("MERGE_JSON(json-patch)", "VARIANT").merge(variant(expected));
             for (int step = 0; step < 15; step++) {
                 ArrayNode patch = JSON.createArrayNode();
                 JsonNode after = expected;
@@ -56,11 +64,19 @@ class JsonPatchPropertyTest {
                 assertThat(ours.reasons())
                         .as(description)
                         .hasSize(reports + (after == null ? 1 : 0));
+                assertThat(((Variant) binary.merge(variant(patch)).value()).toJson())
+                        .as(description)
+                        .isEqualTo(variant(expected).toJson());
+                assertThat(binary.reasons()).as(description).isEqualTo(ours.reasons());
                 applied += after == null ? 0 : 1;
                 failed += after == null ? 1 : 0;
             }
         }
         assertThat(Math.min(applied, failed)).isGreaterThan(300);
+    }
+
+    private static Variant variant(JsonNode value) throws IOException {
+        return BinaryVariantInternalBuilder.parseJson(value.toString(), false);
     }
 
     /** Null if the patch fails. */

@@ -36,6 +36,7 @@ final class MergedValue {
     private final RowEditor editor = new RowEditor(2);
     private final List<BadValueException> problems = new ArrayList<>();
     private ColumnMerger merger;
+    private boolean hasKeyedArrays;
     private byte[] row;
 
     MergedValue(String strategy, String type) {
@@ -53,6 +54,7 @@ final class MergedValue {
     MergedValue switchTo(MergeStrategy chosen) {
         Strategy strategy = StrategyCatalog.resolve("option", chosen, JsonMode.APPEND);
         assertThat(strategy.unmetNeed(type, type)).isNull();
+        hasKeyedArrays = strategy instanceof MergeJson json && !json.arrays().isEmpty();
         merger = strategy.merger(new ColumnSlot(0, 1, type, type, MAX_SIZE, CLASS_LOADER));
         return this;
     }
@@ -99,7 +101,8 @@ final class MergedValue {
             assertThat(loaded.load(stored.bytes(), stored.offset(), stored.length())).isTrue();
             assertThat(new String(loaded.document(), 0, loaded.documentLength(), UTF_8))
                     .isEqualTo(text);
-            assertThat(cells.value(1).toByteArray())
+            Cell index = hasKeyedArrays ? cells.value(1).children().get(0) : cells.value(1);
+            assertThat(index.toByteArray())
                     .isEqualTo(Arrays.copyOf(loaded.index(), loaded.indexLength()));
         }
         return text == null ? null : text.replace('"', '\'');

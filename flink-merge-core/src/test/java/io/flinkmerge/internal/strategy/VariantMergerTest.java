@@ -1,8 +1,5 @@
 package io.flinkmerge.internal.strategy;
 
-import io.flinkmerge.strategy.JsonMode;
-import io.flinkmerge.strategy.MergeStrategy;
-
 import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
 import org.apache.flink.types.variant.Variant;
@@ -11,7 +8,6 @@ import org.apache.flink.types.variant.VariantBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
@@ -97,12 +93,21 @@ class VariantMergerTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"APPEND", "OVERRIDE", "MERGE_PATCH"})
-    void agreesWithTheMergeOfText(JsonMode mode) throws Exception {
-        Random random = new Random(mode.ordinal());
+    @ValueSource(
+            strings = {
+                "append",
+                "override",
+                "merge-patch",
+                "append, $.l = MERGE_BY(k)",
+                "override, $.l = MERGE_BY(k)",
+                "merge-patch, $.k0.l = MERGE_BY(k)"
+            })
+    void agreesWithTheMergeOfText(String arguments) throws Exception {
+        Random random = new Random(arguments.length());
+        String strategy = "MERGE_JSON(" + arguments + ")";
         for (int history = 0; history < 20; history++) {
-            MergedValue text = new MergedValue(MergeStrategy.mergeJson(mode), "STRING");
-            MergedValue binary = new MergedValue(MergeStrategy.mergeJson(mode), "VARIANT");
+            MergedValue text = new MergedValue(strategy, "STRING");
+            MergedValue binary = new MergedValue(strategy, "VARIANT");
             for (int event = 0; event < 30; event++) {
                 // Now and then enough keys and bytes for each table to take wider numbers.
                 String patch = object(random, 3, history % 5 == 0 && event % 10 == 3 ? 400 : 5);
@@ -117,13 +122,33 @@ class VariantMergerTest {
     }
 
     @Test
-    void theNamesOfRemovedKeysDoNotPileUp() throws Exception {
-        MergedValue column = new MergedValue("MERGE_JSON(merge-patch)", "VARIANT");
+    void aChangeOfMongoDbLeavesWhatItDoesNotName() throws Exception {
+        MergedValue column = new MergedValue("MERGE_JSON(mongodb)", "VARIANT");
+        column.merge(
+                parse(
+                        "{'fullDocument':{'a':{'x':1,'y':2},'b.c':[1,2,3],'gone':1,'kept':{'z':1},'l':[1,2]}}"));
+
+        column.merge(
+                parse(
+                        """
+                {'updateDescription':{'updatedFields':{'a.x':5,'new.p':1,'b.c.1':0},'removedFields':['gone','a.none'],
+                'truncatedArrays':[{'field':'l','newSize':1}],'disambiguatedPaths':{'b.c.1':['b.c',1]}}}"""));
+
+        assertThat(((Variant) column.value()).toJson().replace('"', '\''))
+                .isEqualTo(
+                        "{'a':{'x':5,'y':2},'b.c':[1,0,3],'kept':{'z':1},'l':[1],'new':{'p':1}}");
+        assertThat(column.reasons()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"merge-patch", "merge-patch, $.l = MERGE_BY(k)"})
+    void theNamesOfRemovedKeysDoNotPileUp(String arguments) throws Exception {
+        MergedValue column = new MergedValue("MERGE_JSON(" + arguments + ")", "VARIANT");
         for (int key = 0; key < 1_000; key++) {
             column.merge(parse("{'key%d':null,'key%d':1}".formatted(key, key + 1)));
         }
-        BinaryVariant merged = (BinaryVariant) column.value();
 
+        BinaryVariant merged = (BinaryVariant) column.value();
         assertThat(merged.toJson()).isEqualTo("{\"key1000\":1}");
         assertThat(merged.getMetadata()).hasSizeLessThan(32);
     }
