@@ -27,9 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The operator's keyed state, reachable for any key at any time. */
@@ -98,10 +100,23 @@ public final class KeyedBackend {
     }
 
     /**
-     * Sorts keys as RocksDB does: by key group, and then by the hash that their bytes start with.
+     * Sorts by key nearly as RocksDB does: by key group, and then by the hash that a key's bytes
+     * start with. Items of one key keep their order.
      */
-    public long orderOf(Key key) {
-        return ((long) groupOf(key) << Integer.SIZE) | Integer.toUnsignedLong(key.hashCode());
+    public <T> List<T> inKeyOrder(List<T> items, Function<T, Key> keyOf) {
+        // Plain numbers sort several times as fast. Each ends in its item's place in the list.
+        long placeMask = Long.highestOneBit(items.size()) * 2 - 1;
+        long[] order = new long[items.size()];
+        Arrays.setAll(
+                order, place -> (orderOf(keyOf.apply(items.get(place))) & ~placeMask) | place);
+        Arrays.sort(order);
+        return Arrays.stream(order).mapToObj(each -> items.get((int) (each & placeMask))).toList();
+    }
+
+    /** A job has at most 32,768 key groups, which leaves the low 16 bits free. */
+    private long orderOf(Key key) {
+        return (((long) groupOf(key) << Integer.SIZE) | Integer.toUnsignedLong(key.hashCode()))
+                << Short.SIZE;
     }
 
     /**

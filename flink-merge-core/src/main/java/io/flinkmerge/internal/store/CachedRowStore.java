@@ -15,7 +15,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -157,8 +156,7 @@ final class CachedRowStore implements RowStore {
 
     /** RocksDB takes rows faster in its key order than at random. */
     private void write(List<RowCache.Write> writes) throws IOException {
-        writes.sort(Comparator.comparingLong(write -> backend.orderOf(write.key())));
-        for (RowCache.Write write : writes) {
+        for (RowCache.Write write : backend.inKeyOrder(writes, RowCache.Write::key)) {
             state.put(write.key(), write.row());
         }
     }

@@ -7,7 +7,6 @@ import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.types.RowKind;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -42,7 +41,7 @@ public final class EventBatcher {
 
     private static final int KEYS_PER_READ = 64;
 
-    private record Entry(long order, Event event, long timestamp) {}
+    private record Entry(Event event, long timestamp) {}
 
     private final List<Entry> batch = new ArrayList<>();
     private final RowStore rows;
@@ -88,10 +87,10 @@ public final class EventBatcher {
     public void flush() throws Exception {
         if (gathering) {
             gathering = false;
-            batch.sort(Comparator.comparingLong(Entry::order));
+            List<Entry> sorted = backend.inKeyOrder(batch, entry -> entry.event().key());
             for (int from = 0; from < batch.size(); from += KEYS_PER_READ) {
                 List<Entry> part =
-                        batch.subList(from, Math.min(batch.size(), from + KEYS_PER_READ));
+                        sorted.subList(from, Math.min(batch.size(), from + KEYS_PER_READ));
                 rows.readAhead(part.stream().map(entry -> entry.event().key()).toList());
                 for (Entry entry : part) {
                     receiver.accept(entry.event(), entry.timestamp());
@@ -104,7 +103,7 @@ public final class EventBatcher {
     }
 
     private void gather(Event event, long timestamp) throws Exception {
-        batch.add(new Entry(backend.orderOf(event.key()), event, timestamp));
+        batch.add(new Entry(event, timestamp));
         long size = ENTRY_OVERHEAD + (long) event.key().bytes().length + event.cells().length;
         batchBytes += size;
         budget.add(size);
