@@ -16,10 +16,12 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -73,6 +75,36 @@ class PartialJdbcWriterITCase {
                 .hasSize(127)
                 .containsOnly("t");
         assertThat(postgres.rows("SELECT last_value FROM statements")).containsExactly("9");
+    }
+
+    @Test
+    void aBatchMayNeedMoreParametersThanTheDriverTakesAtOnce() throws Exception {
+        int width = 1000;
+        String columns =
+                IntStream.rangeClosed(1, width)
+                        .mapToObj(i -> "c" + i + " SMALLINT")
+                        .collect(Collectors.joining(", "));
+        postgres.execute(
+                "CREATE TABLE wide (id bigint PRIMARY KEY, "
+                        + columns
+                        + "); INSERT INTO wide SELECT generate_series(1, 1000)");
+        table = JdbcDatabase.of(postgres).declare("wide", "id BIGINT, " + columns, "id");
+        BitSet all = new BitSet();
+        all.set(1, width + 1);
+        List<RowWrite> batch = new ArrayList<>();
+        for (long id = 1; id <= 1000; id++) {
+            GenericRowData row = new GenericRowData(width + 1);
+            row.setField(0, id);
+            row.setField(width, (short) id);
+            batch.add(new RowWrite(RowWrite.Kind.UPSERT, row, all, all));
+        }
+
+        try (PartialWriter writer = committing(0)) {
+            assertThat(writer.write(batch)).isEmpty();
+        }
+
+        assertThat(postgres.rows("SELECT count(*) FROM wide WHERE c1000 = id"))
+                .containsExactly("1000");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.flinkmerge.jdbc.internal.access;
 
 import io.flinkmerge.jdbc.internal.dialect.Dialect;
 import io.flinkmerge.jdbc.internal.dialect.Field;
+import io.flinkmerge.jdbc.internal.dialect.Sql;
 import io.flinkmerge.jdbc.internal.dialect.Values;
 
 import org.apache.flink.table.data.RowData;
@@ -82,15 +83,13 @@ final class Statements {
 
     /** Returns how many rows of the table it met. */
     int update(List<Values> rows) throws SQLException {
-        int updated = 0;
+        List<Sql> updates = new ArrayList<>();
         for (List<Values> group : fewGroups(rows)) {
             for (List<Values> part : cut(group, fieldsSetIn(group).size())) {
-                updated +=
-                        dialect.update(table.name(), table.key(), fieldsSetIn(part), part)
-                                .execute(connection);
+                updates.add(dialect.update(table.name(), table.key(), fieldsSetIn(part), part));
             }
         }
-        return updated;
+        return dialect.execute(connection, updates);
     }
 
     /**

@@ -100,5 +100,14 @@ public interface Dialect {
         return sql.add(")");
     }
 
+    /** Runs statements that have no result, and returns the number of rows that they met. */
+    default int execute(Connection connection, List<Sql> statements) throws SQLException {
+        int rows = 0;
+        for (Sql statement : statements) {
+            rows += statement.execute(connection);
+        }
+        return rows;
+    }
+
     Failure classify(SQLException error);
 }

@@ -130,6 +130,15 @@ final class PostgresDialect implements Dialect {
         return addRows(sql.add(" FROM "), sent, List.of(), rows);
     }
 
+    /**
+     * In one round trip, which saves a tenth of a batch's time if it has many sets of columns. The
+     * driver reports too many parameters as a refusal, which halves the batch.
+     */
+    @Override
+    public int execute(Connection connection, List<Sql> statements) throws SQLException {
+        return statements.isEmpty() ? 0 : Sql.together(statements).execute(connection);
+    }
+
     @Override
     public Failure classify(SQLException error) {
         String state = String.valueOf(error.getSQLState());

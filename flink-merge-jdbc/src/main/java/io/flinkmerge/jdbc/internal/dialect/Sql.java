@@ -40,8 +40,23 @@ public final class Sql {
     /** Returns the number of rows that it met. */
     public int execute(Connection connection) throws SQLException {
         try (PreparedStatement statement = prepare(connection)) {
-            return statement.executeUpdate();
+            statement.execute();
+            int rows = 0;
+            for (; statement.getUpdateCount() >= 0; statement.getMoreResults()) {
+                rows += statement.getUpdateCount();
+            }
+            return rows;
         }
+    }
+
+    /** The statements as one text. */
+    static Sql together(List<Sql> statements) {
+        Sql all = new Sql("");
+        for (Sql statement : statements) {
+            all.text.append(statement.text).append(';');
+            all.parameters.addAll(statement.parameters);
+        }
+        return all;
     }
 
     public <T> List<T> query(Connection connection, RowReader<T> reader) throws SQLException {
