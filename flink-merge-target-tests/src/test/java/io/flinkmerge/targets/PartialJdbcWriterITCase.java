@@ -11,6 +11,7 @@ import org.apache.flink.table.data.StringData;
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -104,6 +106,28 @@ class PartialJdbcWriterITCase {
         }
 
         assertThat(postgres.rows("SELECT count(*) FROM wide WHERE c1000 = id"))
+                .containsExactly("1000");
+    }
+
+    @Test
+    @Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void largeRowsPassATriggerThatSendsNotices() throws Exception {
+        postgres.execute(
+                """
+                INSERT INTO t (id) SELECT generate_series(3, 1000);
+                CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql
+                  AS $$ BEGIN RAISE NOTICE '%', NEW; RETURN NEW; END $$;
+                CREATE TRIGGER told BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION tell()""");
+        List<RowWrite> batch =
+                IntStream.rangeClosed(1, 1000)
+                        .mapToObj(id -> write(id, 1 + id % 2, "x".repeat(40_000)))
+                        .toList();
+
+        try (PartialWriter writer = committing(0)) {
+            assertThat(writer.write(batch)).isEmpty();
+        }
+
+        assertThat(postgres.rows("SELECT count(*) FROM t WHERE 40000 IN (length(c1), length(c2))"))
                 .containsExactly("1000");
     }
 
@@ -228,10 +252,14 @@ class PartialJdbcWriterITCase {
 
     /** Sets the columns whose bits are set, from {@code c1} up, to "x". */
     private static RowWrite write(long id, long columns) {
+        return write(id, columns, "x");
+    }
+
+    private static RowWrite write(long id, long columns, String value) {
         BitSet set = BitSet.valueOf(new long[] {columns << 1});
         GenericRowData row = new GenericRowData(COLUMNS + 1);
         row.setField(0, id);
-        set.stream().forEach(column -> row.setField(column, StringData.fromString("x")));
+        set.stream().forEach(column -> row.setField(column, StringData.fromString(value)));
         return new RowWrite(RowWrite.Kind.UPSERT, row, set, set);
     }
 }

@@ -32,6 +32,12 @@ final class PostgresDialect implements Dialect {
     private static final List<String> PASSING =
             List.of("08", "40", "57P", "53300", "55P03", "25006");
 
+    /**
+     * The driver sends all of a text before it reads. If that does not fit the sockets' buffers,
+     * and neither do the notices of its first statement, each side waits for the other.
+     */
+    private static final int MAX_BYTES_AT_ONCE = 64_000;
+
     @Override
     public Map<String, String> driverProperties() {
         // A plan that the server kept from when the table was small would go on scanning all of it.
@@ -130,13 +136,13 @@ final class PostgresDialect implements Dialect {
         return addRows(sql.add(" FROM "), sent, List.of(), rows);
     }
 
-    /**
-     * In one round trip, which saves a tenth of a batch's time if it has many sets of columns. The
-     * driver reports too many parameters as a refusal, which halves the batch.
-     */
+    /** In one round trip, which saves a tenth of a batch's time if it has many sets of columns. */
     @Override
     public int execute(Connection connection, List<Sql> statements) throws SQLException {
-        return statements.isEmpty() ? 0 : Sql.together(statements).execute(connection);
+        return statements.size() > 1
+                        && statements.stream().mapToLong(Sql::size).sum() <= MAX_BYTES_AT_ONCE
+                ? Sql.together(statements).execute(connection)
+                : Dialect.super.execute(connection, statements);
     }
 
     @Override

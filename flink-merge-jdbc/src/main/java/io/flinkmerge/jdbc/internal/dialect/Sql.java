@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** The text of a statement, and its parameters. No value ever becomes part of the text. */
 public final class Sql {
 
@@ -47,6 +49,20 @@ public final class Sql {
             }
             return rows;
         }
+    }
+
+    /** About how many bytes it takes to send. */
+    long size() {
+        return text.length() + parameters.stream().mapToLong(Sql::sizeOf).sum();
+    }
+
+    private static long sizeOf(@Nullable Object value) {
+        if (value instanceof Object[] values) {
+            return Arrays.stream(values).mapToLong(Sql::sizeOf).sum();
+        }
+        return value instanceof boolean[] flags
+                ? flags.length
+                : String.valueOf(value).getBytes(UTF_8).length + 1;
     }
 
     /** The statements as one text. */
