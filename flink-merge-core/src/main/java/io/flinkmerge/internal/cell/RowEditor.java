@@ -3,6 +3,7 @@ package io.flinkmerge.internal.cell;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
+import java.util.BitSet;
 
 /**
  * Makes a changed copy of a row. Reads always see the row as it was, which is never written to, so
@@ -15,8 +16,17 @@ public final class RowEditor {
     private final Cells before;
     private final CellWriter edits = new CellWriter();
     private final int[] editStarts;
+    private final BitSet derived;
 
     public RowEditor(int cellCount) {
+        this(cellCount, new BitSet());
+    }
+
+    /**
+     * @param derived the cells that follow from others, so that editing them alone changes nothing
+     */
+    public RowEditor(int cellCount, BitSet derived) {
+        this.derived = derived;
         this.before = new Cells(cellCount);
         this.editStarts = new int[cellCount];
     }
@@ -78,7 +88,9 @@ public final class RowEditor {
                 int end = Cell.skip(edited, start);
                 int oldStart = before.start(cell);
                 int oldEnd = before.start(cell + 1);
-                differs = differs || !Arrays.equals(edited, start, end, old, oldStart, oldEnd);
+                if (!differs && !derived.get(cell)) {
+                    differs = !Arrays.equals(edited, start, end, old, oldStart, oldEnd);
+                }
                 size += (end - start) - (oldEnd - oldStart);
             }
         }

@@ -58,7 +58,7 @@ public final class Fold {
         CellSchema eventSchema = new EventLayout(spec).layout();
         layout = new RowLayout(spec);
         eventCells = new Cells(eventSchema.size());
-        row = new RowEditor(layout.layout().size());
+        row = layout.newEditor();
         errorPolicy = spec.errorPolicy();
         keyText = new KeyText(spec);
         checks = new EventChecks(spec);

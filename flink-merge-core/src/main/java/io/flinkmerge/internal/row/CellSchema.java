@@ -26,7 +26,7 @@ public record CellSchema(List<Slot> slots) implements Serializable {
         VERSION,
         /** One comparison value of the newest delete of the whole row. */
         DELETED_AT,
-        /** The index of a column's JSON document. */
+        /** The index of a column's document or array. Its group is the index's form. */
         INDEX,
         /** Why the output lacks the row, or NULL. */
         STATUS,
@@ -50,7 +50,7 @@ public record CellSchema(List<Slot> slots) implements Serializable {
      * One cell.
      *
      * @param column the column that it is about, or empty
-     * @param group in a stored row, the family of the column or version; otherwise empty
+     * @param group the family of a stored column or version, unless the purpose says otherwise
      */
     public record Slot(Purpose purpose, String column, String group, LogicalType type)
             implements Serializable {

@@ -18,6 +18,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -149,6 +150,15 @@ public final class RowLayout {
     /** The families, and last the group of the columns in no family. */
     public List<Group> groups() {
         return groups;
+    }
+
+    /** An editor to which a new index of an old value is no change. */
+    public RowEditor newEditor() {
+        BitSet indexCells = new BitSet();
+        for (int cell = 0; cell < slots.size(); cell++) {
+            indexCells.set(cell, slots.get(cell).purpose() == Purpose.INDEX);
+        }
+        return new RowEditor(slots.size(), indexCells);
     }
 
     /** Starts editing a stored row, or else a row of NULLs, and returns its cells. */

@@ -13,6 +13,7 @@ import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 import java.math.BigDecimal;
@@ -20,6 +21,8 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Collections;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static io.flinkmerge.rejects.RejectReason.INVALID_JSON;
@@ -245,6 +248,27 @@ class StrategiesTest {
                 .isEqualTo(Row.of(1, "{ \"a\" : {\"x\": null} }"));
         assertThat(key.apply(Row.of(1, "{\"a\":{\"y\":2}}")).row())
                 .isEqualTo(Row.of(1, "{\"a\":{\"x\":null,\"y\":2}}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "MERGE_BY(id) | %s",
+                "MERGE_JSON | {\"l\":%s}",
+                "MERGE_JSON($.l = MERGE_BY(id)) | {\"l\":%s}"
+            })
+    void indexingAValueDoesNotChangeIt(String strategy, String shape) throws Exception {
+        String array =
+                IntStream.range(0, 500)
+                        .mapToObj(id -> "{\"id\":" + id + "}")
+                        .collect(Collectors.joining(",", "[", "]"));
+        Row row = Row.of(1, shape.formatted(array));
+
+        assertThat(new FoldedKey(column(strategy, "STRING")).apply(row, row).outcome())
+                .isEqualTo(Outcome.UNCHANGED);
+        assertThat(new FoldedKey(column(strategy, "STRING")).preload(row).apply(row).outcome())
+                .isEqualTo(Outcome.UNCHANGED);
     }
 
     private static MergeSpecBuilder column(String strategy, String type) {
