@@ -92,7 +92,7 @@ final class VariantMerger implements ColumnMerger {
         try {
             return PathMerger.takes(mode)
                     ? PathMerger.updatesOf(mode).reach(value)
-                    : Reach.ofPatch(value, mode == JsonMode.OVERRIDE ? 1 : Integer.MAX_VALUE);
+                    : Reach.ofPatch(value, mode != JsonMode.OVERRIDE);
         } catch (JsonException reportedByTheMerge) {
             return Reach.whole();
         }

@@ -171,6 +171,28 @@ class VariantMergerTest {
         assertThat(column.reasons()).containsExactly(MERGE_FAILED, MERGE_FAILED);
     }
 
+    @Test
+    void aPatchMayHaveManyPathsAndDeepOnes() throws Exception {
+        String deep = "{'a':".repeat(20) + "{'x':1,'y':%d}" + "}".repeat(20);
+        MergedValue column =
+                new MergedValue("MERGE_JSON(json-patch)", "VARIANT")
+                        .merge(parse(deep.formatted(2)));
+        String replace = "{'op':'replace','path':'" + "/a".repeat(20) + "/y','value':%d}";
+
+        column.merge(parse("[" + replace.formatted(3) + "]"));
+        assertThat(((Variant) column.value()).toJson())
+                .isEqualTo(parse(deep.formatted(3)).toJson());
+
+        column.merge(
+                parse(
+                        IntStream.range(0, 1_500)
+                                .mapToObj("{'op':'add','path':'/k%d','value':7}"::formatted)
+                                .collect(Collectors.joining(",", "[", "]"))));
+        assertThat(((Variant) column.value()).toJson())
+                .contains("\"y\":3", "\"k0\":7", "\"k1499\":7");
+        assertThat(column.reasons()).isEmpty();
+    }
+
     private static String object(Random random, int depth, int keys) {
         return IntStream.range(0, keys)
                 .filter(key -> random.nextInt(4) > 0)
