@@ -104,7 +104,8 @@ public final class KeyedBackend {
      * start with. Items of one key keep their order.
      */
     public <T> List<T> inKeyOrder(List<T> items, Function<T, Key> keyOf) {
-        // Plain numbers sort several times as fast. Each ends in its item's place in the list.
+        // Plain numbers sort several times as fast. Each ends in its item's place in the list,
+        // which in a long list takes the hash's lowest bits too.
         long placeMask = Long.highestOneBit(items.size()) * 2 - 1;
         long[] order = new long[items.size()];
         Arrays.setAll(

@@ -57,6 +57,7 @@ final class Splice {
         int keyStart = start + 1;
         while (unmatched > 0) {
             if (places != null) {
+                // The places ascend, and each match has used one up.
                 keyStart = Math.max(keyStart, places[places.length - unmatched]);
             }
             if (keyStart >= end - 1) {

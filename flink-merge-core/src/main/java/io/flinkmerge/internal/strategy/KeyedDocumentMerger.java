@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -26,56 +25,74 @@ import static java.util.Objects.requireNonNull;
  */
 final class KeyedDocumentMerger implements ColumnMerger {
 
+    /** An array that merges by key, and the place of its index. */
+    private record KeyedArray(List<String> path, Elements elements, int index) {
+        @Nullable Cell in(@Nullable JsonValue document) {
+            return JsonElements.arrayOrNull(find(document, path));
+        }
+    }
+
+    /** The place of the document's own index. */
+    private static final int DOCUMENT = 0;
+
     private final ColumnSlot slot;
     private final JsonColumn column;
     private final JsonTextMerger plain;
-    private final Map<List<String>, Elements> arrays = new LinkedHashMap<>();
+    private final List<KeyedArray> arrays = new ArrayList<>();
 
     KeyedDocumentMerger(ColumnSlot slot, JsonMode mode, Map<List<String>, ArrayKey> keys) {
         this.slot = slot;
         this.column = new JsonColumn(slot);
         this.plain = new JsonTextMerger(slot, mode);
-        keys.forEach((path, key) -> arrays.put(path, new JsonElements(key, mode)));
+        keys.forEach(
+                (path, key) ->
+                        arrays.add(
+                                new KeyedArray(
+                                        path, new JsonElements(key, mode), 1 + arrays.size())));
     }
 
     @Override
     public void merge(Cell incoming, RowEditor row) throws BadValueException, JsonException {
-        Cell stored = row.before().valueOrNull(slot.cell());
         List<@Nullable Cell> indexes = storedIndexes(row);
-        plain.merge(incoming, indexes.get(0), row);
+        plain.merge(incoming, indexes.get(DOCUMENT), row);
         JsonValue patch = JsonValue.parse(incoming.bytes(), incoming.offset(), incoming.length());
-        JsonValue merged =
-                JsonColumn.indexed(
-                        requireNonNull(row.edited(slot.cell())),
-                        requireNonNull(row.edited(slot.indexCell())));
-        JsonValue before = null;
-        List<KeyedUpdate> updates = new ArrayList<>();
-        int number = 1;
-        for (Map.Entry<List<String>, Elements> array : arrays.entrySet()) {
-            List<String> path = array.getKey();
-            Cell sent = JsonElements.arrayOrNull(find(patch, path));
-            if (sent != null) {
-                before =
-                        updates.isEmpty() ? JsonColumn.readIfValid(stored, indexes.get(0)) : before;
-                KeyedUpdate update = new KeyedUpdate(array.getValue(), sent);
-                updates.add(update);
-                KeyedArrayWriter updated =
-                        apply(update, find(before, path), indexes.get(number), row);
-                put(merged, path, updated.array());
-                indexes.set(number, updated.index());
-            } else if (indexes.get(number) != null && !(find(merged, path) instanceof JsonArray)) {
-                indexes.set(number, null);
-            }
-            number++;
-        }
-        if (!updates.isEmpty()) {
-            column.write(merged, row);
-        }
-        indexes.set(0, row.edited(slot.indexCell()));
+        List<KeyedUpdate> updates = mergeArrays(patch, indexes, row);
+        indexes.set(DOCUMENT, row.edited(slot.indexCell()));
         row.replace(slot.indexCell()).writeNested(indexes);
         for (KeyedUpdate update : updates) {
             update.checkKeys();
         }
+    }
+
+    /** Redoes the keyed arrays that the patch names, and brings the arrays' indexes up to date. */
+    private List<KeyedUpdate> mergeArrays(
+            JsonValue patch, List<@Nullable Cell> indexes, RowEditor row)
+            throws BadValueException, JsonException {
+        JsonValue merged =
+                JsonColumn.indexed(
+                        requireNonNull(row.edited(slot.cell())),
+                        requireNonNull(row.edited(slot.indexCell())));
+        boolean namesAny = arrays.stream().anyMatch(array -> array.in(patch) != null);
+        Cell stored = namesAny ? row.before().valueOrNull(slot.cell()) : null;
+        JsonValue before = JsonColumn.readIfValid(stored, indexes.get(DOCUMENT));
+        List<KeyedUpdate> updates = new ArrayList<>();
+        for (KeyedArray array : arrays) {
+            Cell sent = array.in(patch);
+            Cell index = indexes.get(array.index());
+            if (sent != null) {
+                KeyedUpdate update = new KeyedUpdate(array.elements(), sent);
+                updates.add(update);
+                KeyedArrayWriter updated = apply(update, array.in(before), index, row);
+                put(merged, array.path(), updated.array());
+                indexes.set(array.index(), updated.index());
+            } else if (index != null && !(find(merged, array.path()) instanceof JsonArray)) {
+                indexes.set(array.index(), null);
+            }
+        }
+        if (namesAny) {
+            column.write(merged, row);
+        }
+        return updates;
     }
 
     private List<@Nullable Cell> storedIndexes(RowEditor row) {
@@ -86,10 +103,10 @@ final class KeyedDocumentMerger implements ColumnMerger {
     }
 
     private KeyedArrayWriter apply(
-            KeyedUpdate update, @Nullable JsonValue stored, @Nullable Cell index, RowEditor row)
+            KeyedUpdate update, @Nullable Cell stored, @Nullable Cell index, RowEditor row)
             throws OverflowException {
         try {
-            return update.applyTo(JsonElements.arrayOrNull(stored), index);
+            return update.applyTo(stored, index);
         } catch (OverflowException e) {
             row.revert(slot.cell());
             row.revert(slot.indexCell());

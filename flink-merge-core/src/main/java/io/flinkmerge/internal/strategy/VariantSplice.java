@@ -93,13 +93,11 @@ final class VariantSplice {
             VariantValue sent = edited.child(editedSlot);
             if (slot < 0) {
                 merged.insert(
-                        -slot - 1,
-                        keys.storedId(edited.keyId(editedSlot)),
-                        mergeChild(null, sent, false, level));
+                        -slot - 1, keys.storedId(edited.keyId(editedSlot)), copy(sent, level));
             } else if (member.getValue().isWhole()
                     || !sent.isObject()
                     || !stored.child(slot).isObject()) {
-                merged.replace(slot, mergeChild(null, sent, false, level));
+                merged.replace(slot, copy(sent, level));
             } else {
                 merged.replace(
                         slot,
@@ -144,7 +142,11 @@ final class VariantSplice {
         return merged.build();
     }
 
-    /** Even a value that replaces another is rebuilt, for the ids of its keys. */
+    /** The sent value, rebuilt with the ids that its keys have in the result. */
+    private Cell copy(VariantValue sent, int depth) throws OverflowException {
+        return mergeChild(null, sent, false, depth);
+    }
+
     private Cell mergeChild(
             @Nullable VariantValue old, VariantValue sent, boolean removesNulls, int depth)
             throws OverflowException {
@@ -164,7 +166,7 @@ final class VariantSplice {
         CellPieces elements = new CellPieces();
         int[] offsets = new int[sent.count() + 1];
         for (int i = 0; i < sent.count(); i++) {
-            Cell element = mergeChild(null, sent.child(i), false, depth + 1);
+            Cell element = copy(sent.child(i), depth + 1);
             elements.add(element);
             offsets[i + 1] = offsets[i] + element.length();
         }

@@ -78,12 +78,15 @@ public final class MessageParser {
 
     /** Gives a parser one message after another, and ends if it asks for more than the last. */
     private static final class Feed extends InputStream {
-        private final JsonParser parser = JsonInput.PARSERS.createParser(this);
+
         private JsonSpan message = JsonSpan.EMPTY;
         private int givenBefore;
         private int given;
+        private final JsonParser parser;
 
-        Feed() throws IOException {}
+        Feed() throws IOException {
+            parser = JsonInput.PARSERS.createParser(this);
+        }
 
         JsonInput offer(JsonSpan next) {
             message = next;
