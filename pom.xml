@@ -51,7 +51,8 @@
     <test.tags>!slow</test.tags>
 
     <!-- Tests start many short jobs, which finish before the optimising compiler would pay off. -->
-    <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
+    <test.jit.level>1</test.jit.level>
+    <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=${test.jit.level} -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
   </properties>
 
   <dependencyManagement>
