@@ -1,7 +1,9 @@
 package io.flinkmerge.datastream;
 
 import io.flinkmerge.mode.Ordering;
+import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.rejects.Rejection;
+import io.flinkmerge.spec.MergeClause;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Clusters;
@@ -29,6 +31,7 @@ import org.apache.flink.util.CloseableIterator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 import java.util.List;
@@ -161,6 +164,49 @@ public class MergeITCase {
                 .hasSize(mode == RuntimeExecutionMode.STREAMING ? 2 : 1)
                 .last()
                 .isEqualTo(Row.ofKind(RowKind.UPDATE_AFTER, 1, 42));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "UPSERT | +I[1, 5] +U[1, 10]",
+                "RETRACT | +I[1, 5] -U[1, 5] +U[1, 10]",
+                "APPEND | +I[1, 5] +I[1, 10]"
+            })
+    void emitsTheChosenKindOfChangelog(OutputMode mode, String expected) throws Exception {
+        MergeSpec spec = Specs.keyed("n INT").strategy("n", MergeStrategy.product()).build();
+        DataStream<Row> events =
+                env(RuntimeExecutionMode.STREAMING)
+                        .fromData(COUNTS, Row.of(1, 5), Row.of(1, 2))
+                        .setParallelism(1);
+
+        List<Row> changes =
+                Merge.ofRows(spec).withOutputMode(mode).apply(events).executeAndCollect(10);
+
+        assertThat(changes)
+                .map(row -> row.getKind().shortString() + List.of(row.getField(0), row.getField(1)))
+                .containsExactly(expected.split("(?<=]) "));
+    }
+
+    @Test
+    void deletesTheInitialRowsThatNoEventMatches() throws Exception {
+        MergeSpec spec =
+                Specs.keyed("n INT")
+                        .when(MergeClause.whenMatched().thenUpdateAll())
+                        .when(MergeClause.whenNotMatchedBySource().thenDelete())
+                        .build();
+        StreamExecutionEnvironment env = env(RuntimeExecutionMode.BATCH);
+
+        List<Row> changes =
+                Merge.ofRows(spec)
+                        .withInitialRows(env.fromData(COUNTS, Row.of(1, 40), Row.of(2, 7)))
+                        .apply(env.fromData(COUNTS, Row.of(1, 41)))
+                        .executeAndCollect(10);
+
+        assertThat(changes)
+                .containsExactlyInAnyOrder(
+                        Row.ofKind(RowKind.UPDATE_AFTER, 1, 41), Row.ofKind(RowKind.DELETE, 2, 7));
     }
 
     @ParameterizedTest
