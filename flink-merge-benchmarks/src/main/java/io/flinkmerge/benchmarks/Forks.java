@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 /** Runs each trial and each microbenchmark in a JVM of its own. */
 final class Forks {
     private static final ObjectMapper JSON = new ObjectMapper();
+    private static final int SLICE_MILLIS = 50;
 
     private final Settings settings;
 
@@ -84,18 +85,19 @@ final class Forks {
                                 .toArray(String[]::new))
                 .warmupIterations(3)
                 .warmupTime(TimeValue.milliseconds(settings.warmUp * 200L))
-                .measurementIterations(5)
-                .measurementTime(TimeValue.milliseconds(settings.seconds * 1000L / 3 / 5))
+                .measurementIterations(settings.seconds * 1000 / 3 / SLICE_MILLIS)
+                .measurementTime(TimeValue.milliseconds(SLICE_MILLIS))
                 .shouldFailOnError(true)
                 .verbosity(VerboseMode.SILENT);
         List<Measurement> measurements = new ArrayList<>();
         for (RunResult result : new Runner(options.build()).run()) {
-            double median = result.getPrimaryResult().getStatistics().getPercentile(50);
+            // Others on a shared machine can only add time, and at times they double it.
+            double fastest = result.getPrimaryResult().getStatistics().getMin();
             measurements.add(
                     new Measurement(
                             scenario,
                             result.getPrimaryResult().getLabel(),
-                            Map.of(Metric.NANOS, median)));
+                            Map.of(Metric.NANOS, fastest)));
         }
         return measurements;
     }
