@@ -50,6 +50,16 @@ import static java.util.Objects.requireNonNull;
  * <p>Output rows have all the columns of the specification; those of events only are NULL. An event
  * that changes nothing emits nothing. Instances are immutable.
  *
+ * <p>A record has the timestamp of the last event that changed it, or the time of one that had none
+ * and waited for the watermark. A delete holds the old row; if state lacks that, it holds the key,
+ * the comparison values and each NOT NULL column's default for its type. A replay can differ from
+ * the failed attempt, so a restored job sends an upsert target every change of state, even a row
+ * that it has or a delete for a key that it lacks.
+ *
+ * <p>While most events, and over 10,000 a second, miss a subtask's row cache, it gathers them for
+ * up to 50 ms. Different keys may then change places, but no row passes a watermark or a
+ * checkpoint.
+ *
  * @param <I> the type of the events
  * @param <O> the type of the changelog's records
  */
@@ -117,6 +127,8 @@ public final class Merge<I, O> {
      * replace restored state. Events wait until the stream has ended and, if checkpointing is on,
      * until a checkpoint holds it.
      *
+     * <p>Do not drain the job meanwhile.
+     *
      * @param rows a bounded stream whose source resumes or starts again after a failure; of several
      *     rows with one key the last wins
      */
@@ -161,7 +173,9 @@ public final class Merge<I, O> {
      *
      * <p>Events are shuffled once, by the primary key; that shuffle replaces the one of a {@code
      * keyBy} just ahead. A single stream from {@code reinterpretAsKeyedStream} is not shuffled at
-     * all, and its key must follow from the primary key.
+     * all, and its key must follow from the primary key and stay the same across savepoints.
+     * Initial rows or a second input bring the shuffle back, and a savepoint does not restore
+     * across that change.
      *
      * @param more further producers, each with watermarks of its own
      * @throws ValidationException if the specification cannot work in this job

@@ -34,6 +34,9 @@ import java.util.function.Function;
  * kept in state instead of being emitted at a checkpoint. In batch mode it takes a key's events by
  * their timestamps, and emits every change.
  *
+ * <p>It takes no initial rows, lookups, {@code keep-last} or NOT MATCHED BY SOURCE. Neither it nor
+ * the operator restores the other's state.
+ *
  * @param <K> the type of the stream's key
  * @param <I> the type of the events
  * @param <O> the type of the changelog's records

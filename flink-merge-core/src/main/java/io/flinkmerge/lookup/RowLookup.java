@@ -16,6 +16,21 @@ import java.util.List;
  * thread-safe. A copy that throws is closed, and the call is retried on a new one. It must not
  * cache: a row that is out of date would be merged and written back.
  *
+ * <p>A call that fails or times out is retried after pauses that double from 250 ms, and in the end
+ * fails the job. So does another key's row. Other keys go on during a lookup, and each key's events
+ * keep their order. When 256 to 2,048 keys are pending the subtask stops reading, and a checkpoint
+ * waits for them.
+ *
+ * <p>The first write of a key that was looked up waits for the next checkpoint, and so does the
+ * output's watermark, unless no checkpoint will come or a replay is harmless. It is harmless if
+ * every strategy is safe to replay, no family goes by the table's comparison columns, and there are
+ * no clauses, no {@code version} ordering and no updating input. Otherwise a restored row is also
+ * written again before it is forgotten, since the target may be ahead of the snapshot.
+ *
+ * <p>Nothing is forgotten without checkpoints, nor a row that lacks a NOT NULL value. An unaligned
+ * checkpoint can overtake rows on their way to the sink. If they cross the network, the settling
+ * time is therefore a minute unless it is set, and a checkpoint under backpressure does not count.
+ *
  * @param <K> the type of a key, whose fields are the primary key's columns in their declared order
  * @param <T> the type of a row
  */

@@ -77,6 +77,11 @@ public final class MergeSpecBuilder {
     /**
      * {@code merge.supplied-column}: an array of strings that, where it is not NULL, names the
      * columns that its event supplies. A named NULL is supplied; a value that is not named is not.
+     *
+     * <p>A name may be a path into a ROW, such as {@code address.city}. A NULL there clears that
+     * field alone, and under {@link Ordering#VERSION} each field has its own version. In the JSON
+     * mode {@code override} a path is one level deep. Paths that name every field count as the
+     * column, under any strategy.
      */
     public MergeSpecBuilder suppliedColumn(String column) {
         settings.suppliedColumn = name(column);
@@ -109,12 +114,18 @@ public final class MergeSpecBuilder {
     /**
      * {@code merge.families.<name>.columns}: columns that one producer writes. They default to
      * FORCE_OVERWRITE, and remember their own value of the table's comparison columns.
+     *
+     * <p>A column is in at most one family, and the key and the table's comparison columns are in
+     * none.
      */
     public MergeSpecBuilder family(String name, List<String> columns) {
         return family(name, columns, List.of());
     }
 
-    /** A family whose version is in comparison columns of its own. */
+    /**
+     * A family whose version is in comparison columns of its own. An event writes to it only if it
+     * has a value in one of those, or in one of the family's columns.
+     */
     public MergeSpecBuilder family(
             String name, List<String> columns, List<String> comparisonColumns) {
         settings.families =
@@ -158,6 +169,11 @@ public final class MergeSpecBuilder {
      * {@code merge.max-lateness}: under {@link Ordering#VERSION}, how far an event may be behind
      * its key's newest version; unbounded unless set. An event beyond that is rejected as stale, so
      * that old versions can be forgotten.
+     *
+     * <p>The first comparison column must be a timestamp or BIGINT epoch milliseconds, and a family
+     * is measured on its own. Raising the bound brings no version back. With a time to live, a row
+     * is kept for the sum of the two, and a key that state lacks is measured from the clock. A
+     * version that is further ahead than the time to live can expire too early.
      */
     public MergeSpecBuilder maxLateness(Duration lateness) {
         settings.maxLateness = requireNonNull(lateness);
@@ -168,6 +184,22 @@ public final class MergeSpecBuilder {
      * Says that the input is a changelog, which SQL finds out by itself. A key's row is then the
      * fold of the input's rows that are live for it, which state keeps. Without it a retraction
      * deletes whatever its key holds, and fails the job if it has an amount for a sum.
+     *
+     * <p>A retraction takes back the live row that it equals. One with placeholders or defaults, in
+     * columns that are no sums or arrays, takes back the most similar row of its feed. One with
+     * only its key takes back all of its feed's rows and values; if those are sums or arrays that
+     * began in the target, it counts as an unseen row of NULLs. One of a row that the job has not
+     * seen takes its values out of what came from the target. Such sums and arrays outlast the
+     * feed's last row, since unseen rows may have made them.
+     *
+     * <p>A value from the target or from an insert-only feed stays if its version is newer, and the
+     * change is reported as stale. A NULL clears nothing if several streams are merged, or if it is
+     * in a family in which a row without a column list has no value. Rows with a supplied column,
+     * and those of a table with clauses, are always patches.
+     *
+     * <p>At the end of input, open retractions take effect at once. After a restore, the wait of a
+     * job without aligned checkpoints starts at its first checkpoint. The function from {@code
+     * asFunction} makes a delete wait as long as the old half of an update.
      */
     public MergeSpecBuilder updatingInput() {
         settings.input = InputKind.CHANGES_BY_ROW;
@@ -207,6 +239,8 @@ public final class MergeSpecBuilder {
      * {@code merge.state-ttl}: forgets a row or tombstone this long, in processing time, after its
      * last accepted event. Nothing is emitted. It needs a lookup, or else {@link
      * MissPolicy#NEW_ROW}, under which the key's next event replaces the row.
+     *
+     * <p>Waiting events never expire. Without a lookup it is refused where the output retracts.
      */
     public MergeSpecBuilder stateTtl(Duration timeToLive) {
         settings.stateTtl = requireNonNull(timeToLive);
@@ -216,6 +250,15 @@ public final class MergeSpecBuilder {
     /**
      * {@code merge.expire-after}: a streaming job deletes a row this long after its last event.
      * That goes by the comparison time under {@link Ordering#WATERMARK}, and else by the clock.
+     *
+     * <p>The delete leaves within a tenth of a second, or for a database with the next checkpoint;
+     * an event before then keeps the row. Rows that fall due at once leave in slices, between which
+     * checkpoints get through. Under a watermark, the tombstone keeps out every event from before
+     * the expiry.
+     *
+     * <p>Pass the rows that the target holds already as initial rows. A restore reads all rows in
+     * state once, to find those that are not counting down. A time to live beside this needs a
+     * lookup.
      */
     public MergeSpecBuilder expireAfter(Duration after) {
         settings.expireAfter = requireNonNull(after);
@@ -233,6 +276,10 @@ public final class MergeSpecBuilder {
     /**
      * {@code merge.default-values.<column>}: replaces NULL on output, and is never merged.
      *
+     * <p>A job that reads its target may have any default under OVERWRITE, FORCE_OVERWRITE or in a
+     * sole comparison column, 0 under INCREMENT, and an empty one under APPEND or MERGE_JSON. With
+     * clauses or {@code clear-families}, no value column may have one.
+     *
      * @param text the value as a SQL literal spells it, without quotes or type keyword
      */
     public MergeSpecBuilder defaultValue(String column, String text) {
@@ -241,13 +288,23 @@ public final class MergeSpecBuilder {
         return this;
     }
 
-    /** {@code merge.type-defaults}: replaces NULL on output with 0, false, empty or the epoch. */
+    /**
+     * {@code merge.type-defaults}: replaces NULL on output with 0, false, empty or the epoch.
+     *
+     * <p>A ROW stays NULL.
+     */
     public MergeSpecBuilder typeDefaults() {
         settings.typeDefaults = true;
         return this;
     }
 
-    /** {@code merge.flush-interval}: emits a key's newest row once per interval and checkpoint. */
+    /**
+     * {@code merge.flush-interval}: emits a key's newest row once per interval and checkpoint.
+     *
+     * <p>Held rows leave sooner if they would not fit the cache. Every event is still applied on
+     * its own. Output that takes over a quarter of a checkpoint's timeout goes into state, and
+     * follows.
+     */
     public MergeSpecBuilder flushInterval(Duration interval) {
         settings.flushInterval = requireNonNull(interval);
         return this;
@@ -274,6 +331,11 @@ public final class MergeSpecBuilder {
     /**
      * {@code merge.reload-column}: a boolean that, where it is true, has its key forgotten and read
      * from the target again. It needs a lookup.
+     *
+     * <p>On a stream it needs checkpoints. The key is read once the target shows its last write,
+     * and its later events wait until then. Once all input has ended, a reload starts from the
+     * job's own last row. In PostgreSQL and MySQL corrections always count, so a reload only
+     * forgets versions.
      */
     public MergeSpecBuilder reloadColumn(String column) {
         settings.reloadColumn = name(column);
@@ -351,6 +413,9 @@ public final class MergeSpecBuilder {
     /**
      * {@code merge.cache-size}: the heap that a subtask may fill. Unless it is set, rows are cached
      * in Flink's managed memory, and the rest may take 64 MB.
+     *
+     * <p>No row above 2 MB or a 32nd of the cache is cached. Restoring many tiny waiting events of
+     * one key briefly takes several times this size.
      */
     public MergeSpecBuilder cacheSize(MemorySize size) {
         settings.cacheSize = requireNonNull(size);

@@ -16,7 +16,12 @@ import java.io.Serializable;
 @PublicEvolving
 public interface CustomStrategy<T> extends Serializable {
 
-    /** The name in options and messages. Letter case does not matter. */
+    /**
+     * The name in options and messages. Letter case does not matter.
+     *
+     * <p>OVERWRITE, FORCE_OVERWRITE, IGNORE, INCREMENT, MAX, MIN, APPEND, UNION and MERGE_JSON are
+     * reserved. Yours wins over any other built-in name.
+     */
     String name();
 
     /** A class that Flink can convert the column's type to, such as {@code String} for STRING. */

@@ -6,7 +6,7 @@ import org.apache.flink.annotation.PublicEvolving;
  * What {@link MergeStrategy#mergeJson()} takes an incoming value for. Under {@link #APPEND}, {@link
  * #OVERRIDE} and {@link #MERGE_PATCH} it is a partial object: keys that it lacks stay, and an
  * array, a scalar or a value of another type replaces what is stored. In the other modes it names
- * the paths to change.
+ * the paths to change, and the column is text or a VARIANT.
  */
 @PublicEvolving
 public enum JsonMode {
@@ -24,12 +24,24 @@ public enum JsonMode {
     /**
      * An array is a JSON Patch (RFC 6902), which applies whole or not at all. An object replaces
      * the document.
+     *
+     * <p>With nothing stored, a patch applies to an empty object. To store a value that is no
+     * object, {@code add} it at the path {@code ""}.
      */
     JSON_PATCH,
 
     /**
      * The value is a change event from MongoDB or Debezium. Its {@code updateDescription} applies
      * whole or not at all; without one, its full document replaces the stored one.
+     *
+     * <p>The description's {@code truncatedArrays}, {@code removedFields} and {@code updatedFields}
+     * apply in that order, with {@code disambiguatedPaths}. The full document is {@code
+     * fullDocument} or Debezium's {@code after}, and Kafka Connect's {@code payload} may surround
+     * either. An event with neither, such as a delete, is a bad value.
+     *
+     * <p>With nothing stored, an update takes its full document, or else applies to an empty
+     * object. Extended JSON is stored in its relaxed form, so a {@code $numberLong} becomes a plain
+     * number.
      */
     MONGODB
 }

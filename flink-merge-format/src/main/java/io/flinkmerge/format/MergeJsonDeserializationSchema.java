@@ -32,6 +32,19 @@ import java.util.List;
  *                 .path("id", "$.user.id")
  *                 .build();
  * }</pre>
+ *
+ * <p>A message is UTF-8. Each event of an array is read alone. A null on a path's way is a null
+ * value, and of two fields with one name the last counts. A missing field is replaced by one that
+ * differs only in letter case or surrounding blanks. Unknown fields inside a ROW are counted as
+ * unread. Of a message that is too large, the error quotes 4 KB.
+ *
+ * <p>Floats take {@code NaN} and {@code Infinity} as text. A number that looks like seconds needs a
+ * timestamp unit, and text that may be hex needs a binary encoding. A TIME with an offset is
+ * converted to UTC, and a TIMESTAMP shows an instant in the format's zone. {@code infinity} is the
+ * end of the year 9999, and {@code -infinity} the start of the year 0.
+ *
+ * <p>In SQL, an unreadable message gets the epoch in a column that has a WATERMARK, since Flink
+ * fails on a NULL there. A message without that time is unreadable.
  */
 @PublicEvolving
 public final class MergeJsonDeserializationSchema implements DeserializationSchema<RowData> {

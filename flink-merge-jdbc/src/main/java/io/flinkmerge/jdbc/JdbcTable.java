@@ -28,6 +28,31 @@ import java.util.Map;
  * }</pre>
  *
  * <p>It is the {@code partial-jdbc} target of Flink SQL. Instances are immutable.
+ *
+ * <p>A column matches by its exact name, or else the only one that differs in letter case. A domain
+ * counts as its base type, and a generated column can only be read. A new row takes the event's key
+ * even if that is an identity, and does not move its sequence.
+ *
+ * <p>A time is cut to its column's precision, so a stored version is never newer than its event.
+ * PostgreSQL's {@code infinity} reads as the end of the year 9999, and {@code -infinity} as the
+ * start of the year 1. The last microsecond of 9999 and the start of the year 0 are written as
+ * those. MySQL's zero date reads as NULL. The table's own {@code now()} is in the user's, the
+ * database's or the server's zone; a PostgreSQL user who may not read {@code pg_file_settings} gets
+ * {@code log_timezone} for the last.
+ *
+ * <p>Within a subtask, events of different keys keep their order wherever a cascade or a unique
+ * index could tell. Several events of a key share one UPDATE unless a constraint, a trigger or a
+ * policy could tell. On MySQL that needs the TRIGGER privilege, without which the job cannot see
+ * that there is no trigger.
+ *
+ * <p>To tell a bad event from a table that refuses everything, the job writes up to 16 stored rows
+ * with their own values, and undoes that. Retries pause for 0.1 s to 10 s. A job that reaches the
+ * end of its input blocks no other in the ledger, but a new job waits 3 s to make sure that an
+ * unfinished run is not alive.
+ *
+ * <p>In SQL, a scan resumes at a value of the key's first column, and without such a key
+ * checkpoints wait for its end. MySQL's driver streams it row by row. A plain INSERT fails on a
+ * refusal.
  */
 @PublicEvolving
 public final class JdbcTable {

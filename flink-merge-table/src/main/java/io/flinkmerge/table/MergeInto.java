@@ -28,6 +28,25 @@ import org.apache.flink.table.api.ValidationException;
  *
  * <p>For a statement that cannot work, these methods throw a {@link ValidationException} whose
  * innermost message gives the place and the remedy.
+ *
+ * <p>Every SET reads the row as it was, computed columns too, and setting one field keeps the
+ * others. An unqualified column means the source under NOT MATCHED, the target under BY SOURCE, and
+ * elsewhere the only side that has it. DEFAULT is NULL. The key that an INSERT gives must be the
+ * expression that ON equates it with, and a partition column counts as a key column. A source key
+ * that is NULL, or that the key's type cannot hold, matches no row, and is an error if it is
+ * inserted.
+ *
+ * <p>A {@code *} matches columns, and the named fields of a ROW, by their exact names or else in
+ * another letter case. A key that the source lacks comes from ON. In a merge table, each family
+ * that the chosen clause sets is judged by its own version if the source has those columns, and the
+ * table's own clauses and its columns of events only play no part.
+ *
+ * <p>Addition, subtraction and multiplication past an integer type, and arithmetic past 38 digits,
+ * are errors, but negation, ABS and division by -1 still wrap the least integer. The current time
+ * is that of planning in batch mode, and that of each row on a stream. A user-defined function is
+ * never closed, cannot read job parameters, and may be called more than once for a row.
+ *
+ * <p>A batch MERGE sorts in managed memory, and then on disk. No MERGE runs from a compiled plan.
  */
 @PublicEvolving
 public final class MergeInto {

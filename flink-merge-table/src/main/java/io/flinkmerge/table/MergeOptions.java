@@ -32,7 +32,30 @@ public final class MergeOptions {
      */
     public static final String FAMILIES_PREFIX = Settings.FAMILIES;
 
-    /** Starts the options of the connector that receives the rows. */
+    /**
+     * Starts the options of the connector that receives the rows.
+     *
+     * <p>Beside {@code target.table}, they act as hints on that table. A SELECT from the merge
+     * table has the connector's lookup joins and push-downs, and reads columns of events only as
+     * NULL. It reports no statistics if there are such columns, or in a batch query over Paimon.
+     *
+     * <p>For Paimon, planning refuses a {@code merge-engine} other than {@code deduplicate}, a
+     * {@code rowkind.field}, and {@code ignore-delete} if the job can delete. It refuses a {@code
+     * sequence.field} unless its fields only grow: the first comparison columns, a family's, MAX
+     * columns without a delete column, or those that a MERGE leaves alone. If rows are read back,
+     * it refuses postponed buckets and the options that hide rows or make lookups lag. Each subtask
+     * looks up one key at a time in a local copy, which under dynamic buckets or a {@code
+     * sequence.field} is of the whole table. With {@code changelog-producer} = {@code input},
+     * Paimon gets retractions.
+     *
+     * <p>For Iceberg, the merge turns on {@code upsert-enabled} if the partitions derive from the
+     * key. Otherwise it retracts each old row, so under {@code merge.on-miss} = {@code new-row} a
+     * row that state lacks stays beside its successor.
+     *
+     * <p>Flink's {@code jdbc} connector needs {@code flink-connector-jdbc-core}, the dialect's jar,
+     * the driver, {@code openlineage-java} and {@code openlineage-sql-java}, and for {@code jsonb}
+     * a URL with {@code stringtype=unspecified}.
+     */
     public static final String TARGET_PREFIX = "target.";
 
     /** Starts the options of the connector whose events a {@code SELECT} merges. */
@@ -135,6 +158,19 @@ public final class MergeOptions {
                     Settings.WRITE_COLUMNS,
                     "The columns, beside the key, that a JDBC target is sent.");
 
+    /**
+     * Whether a new job scans the target. Events wait for the scan, and output for the first
+     * checkpoint after it. Scanned rows are not written back, and never replace restored state. An
+     * unfinished scan starts again after a failure, also on a changed target.
+     *
+     * <p>So that no row is missed or buffered, the scan overrides some of the target's options. For
+     * {@code jdbc} it ignores {@code scan.partition.*}, and fetches 1,000 rows at a time through
+     * one cursor. For Kafka it reads all committed records, so an open transaction holds it up, and
+     * a missing topic is empty. For Paimon and Iceberg it reads all of the newest snapshot,
+     * whatever the session's read options are. For MongoDB it defaults to the partition strategy
+     * {@code sample}, and for Doris it ignores {@code doris.filter.query} and {@code
+     * doris.read.field}.
+     */
     public static final ConfigOption<String> PRELOAD =
             text(
                     "merge.preload",
@@ -211,6 +247,22 @@ public final class MergeOptions {
                     Settings.TRACE_KEYS,
                     "Logs each event of these keys with its outcome and the versions that decided it. Semicolons separate keys, and commas their columns.");
 
+    /**
+     * What the user knows of the target, and planning cannot check.
+     *
+     * <p>{@code exact-values} says that Flink's {@code jdbc} connector neither changes nor confuses
+     * keys and versions. It lifts the refusal of a STRING key that is a {@code uuid}, {@code
+     * citext} or {@code char(n)} or ignores case, of more digits than the database keeps, of such
+     * columns if planning cannot read the table within 10 s, and of a TIMESTAMP in a JVM whose zone
+     * skips an hour. Planning cannot see a collation that ignores accents or trailing blanks; there
+     * the lookup of a second spelling fails the job. A CHAR(n) with and without padding is always
+     * one key.
+     *
+     * <p>{@code complete-reads} says that a read misses no row. It lifts the refusal of lookups by
+     * text in Elasticsearch, which misses a key that is mapped as {@code text}, and in MongoDB,
+     * which misses an {@code _id} of 24 hex digits. It also lifts that of an unknown connector's
+     * option that is named like a filter or a starting point.
+     */
     public static final ConfigOption<String> ASSUME =
             text(
                     "merge.assume",
