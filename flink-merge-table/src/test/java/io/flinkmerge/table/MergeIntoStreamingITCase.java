@@ -10,6 +10,8 @@ import org.apache.flink.types.Row;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.time.Instant;
 import java.util.List;
@@ -76,10 +78,18 @@ class MergeIntoStreamingITCase {
                 .containsExactlyInAnyOrder(Row.of(1, 1011), Row.of(2, 6), Row.of(3, 7));
     }
 
-    @Test
-    void theRetractionsOfAnUpdatingSourceDoNothing() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theRetractionsOfAnUpdatingSourceDoNothing(boolean aFamilyDeletes) throws Exception {
         SqlSession sql = new SqlSession();
-        TestTable target = sql.table("tgt", COUNTERS, TestTable.of());
+        TestTable target =
+                aFamilyDeletes
+                        ? sql.mergeTable(
+                                "tgt",
+                                COUNTERS,
+                                "'merge.families.f.columns' = 'n'",
+                                "'merge.families.f.on-delete' = 'delete-row'")
+                        : sql.table("tgt", COUNTERS, TestTable.of());
         sql.table("src", "id INT", TestTable.of(Row.of(1), Row.of(1), Row.of(1), Row.of(2)));
 
         sql.merge(
