@@ -19,7 +19,9 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.MatchResult;
@@ -50,7 +52,6 @@ class ManualITCase {
                     "targets.md",
                     "merge-into.md",
                     "recipes.md",
-                    "catalog.md",
                     "protobuf-and-avro.md",
                     "partial-jdbc.md",
                     "kafka-to-postgres.md",
@@ -61,7 +62,8 @@ class ManualITCase {
     private static final Pattern SQL =
             Pattern.compile("(?s)```sql\n(.*?)```(?:\n+```text\n(.*?)```)?");
     private static final Pattern JAVA = Pattern.compile("(?s)```java\n(.*?)```");
-    private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]+)[^)]*\\)");
+    private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
+    private static final Pattern TEST = Pattern.compile("`(\\w+(?:Test|ITCase|Contract))`");
 
     /** A statement set, or anything up to a semicolon that ends a line. */
     private static final Pattern STATEMENT =
@@ -160,13 +162,50 @@ class ManualITCase {
     }
 
     @Test
-    void everyLinkLeadsToAFileAndTheReadmeListsEveryPage() throws IOException {
+    void theCustomStrategyIsFoundByItsName() throws Throwable {
+        sqlPrintsWhatThePageSays(
+                """
+                CREATE TABLE titles (id INT PRIMARY KEY NOT ENFORCED, title STRING) WITH (
+                  'connector' = 'merge', 'merge.columns.title' = 'LONGEST', 'target.connector' = 'print');
+                INSERT INTO titles VALUES (1, 'Stream processing'), (1, 'Streams');
+                """,
+                "+I[1, Stream processing]\n");
+    }
+
+    @Test
+    void everyTestThatAPageNamesExists() throws IOException {
+        List<String> sources = new ArrayList<>();
+        try (Stream<Path> modules = Files.list(ROOT)) {
+            for (Path tests :
+                    modules.map(module -> module.resolve("src/test/java"))
+                            .filter(Files::exists)
+                            .toList()) {
+                try (Stream<Path> files = Files.walk(tests)) {
+                    files.forEach(file -> sources.add(file.getFileName().toString()));
+                }
+            }
+        }
+
+        assertThat(
+                        pages().stream()
+                                .flatMap(page -> TEST.matcher(read(page)).results())
+                                .map(name -> name.group(1) + ".java"))
+                .isNotEmpty()
+                .allMatch(sources::contains);
+    }
+
+    @Test
+    void everyLinkLeadsSomewhereAndTheReadmeListsEveryPage() throws IOException {
         for (Path page : pages()) {
-            assertThat(
-                            LINK.matcher(read(page))
-                                    .results()
-                                    .map(link -> page.resolveSibling(link.group(1))))
-                    .allMatch(Files::exists);
+            for (MatchResult link : LINK.matcher(read(page)).results().toList()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                assertThat(target).as("a link in %s", page).exists();
+                if (link.group(2) != null) {
+                    assertThat(anchorsOf(target))
+                            .as("%s in %s", link.group(), page)
+                            .contains(link.group(2));
+                }
+            }
             if (page.startsWith(ROOT.resolve("docs"))) {
                 assertThat(read(ROOT.resolve("README.md")))
                         .contains("(" + ROOT.relativize(page).toString().replace('\\', '/') + ")");
@@ -174,10 +213,27 @@ class ManualITCase {
         }
     }
 
+    /** The headings, as GitHub spells them in a link. */
+    private static List<String> anchorsOf(Path page) {
+        return read(page)
+                .lines()
+                .filter(line -> line.startsWith("#"))
+                .map(
+                        line ->
+                                line.replaceAll("[^\\w -]", "")
+                                        .strip()
+                                        .replace(' ', '-')
+                                        .toLowerCase(Locale.ROOT))
+                .toList();
+    }
+
     private static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
             return Stream.concat(
-                            Stream.of(ROOT.resolve("README.md"), ROOT.resolve("CONTRIBUTING.md")),
+                            Stream.of(
+                                    ROOT.resolve("README.md"),
+                                    ROOT.resolve("CHANGELOG.md"),
+                                    ROOT.resolve("CONTRIBUTING.md")),
                             docs.filter(path -> path.toString().endsWith(".md")).sorted())
                     .toList();
         }

@@ -36,7 +36,7 @@ class MergeIntoManualITCase {
                         .results()
                         .map(m -> m.group(1))
                         .toList();
-        assertThat(examples).as("each example needs a test").hasSize(4);
+        assertThat(examples).as("each example needs a test").hasSize(2);
     }
 
     private static List<Row> customersAfter(SqlSession sql, String statement) throws Exception {
@@ -67,32 +67,13 @@ class MergeIntoManualITCase {
                         Row.of(2, "Oslo", 5, 12), Row.of(3, "Lima", 1, 3), Row.of(4, null, 1, 14));
     }
 
-    @Test
-    void aQueryIsTheSource() throws Exception {
-        assertThat(customersAfter(SqlSession.batch(), examples.get(1)))
-                .containsExactlyInAnyOrder(
-                        Row.of(1, "New York", 1, 11),
-                        Row.of(2, "Oslo", 1, 12),
-                        Row.of(3, "Lima", 0, 3),
-                        Row.of(4, null, 1, 14));
-    }
-
-    @Test
-    void onAStreamAValueThatIsTooLongLeavesItsRowAlone() throws Exception {
-        assertThat(customersAfter(new SqlSession(), examples.get(2)))
-                .containsExactlyInAnyOrder(
-                        Row.of(1, "New York", 1, 1),
-                        Row.of(2, "Bergen", 4, 12),
-                        Row.of(3, "Lima", 1, 3));
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"streaming", "batch"})
     void theClausesOfAnOptionApplyOneAfterAnother(String mode) throws Exception {
         SqlSession sql = new SqlSession("execution.runtime-mode", mode);
         TestTable stock = TestTable.of();
         String[] statements =
-                examples.get(3)
+                examples.get(1)
                         .replace("'target.connector' = 'print'", stock.options("target."))
                         .split(";\n");
 

@@ -206,6 +206,6 @@ class CatalogITCase {
     }
 
     private Session withCatalog(Session session) throws Exception {
-        return new Recipes("catalog.md").on(postgres).run(session, "The catalog");
+        return new Recipes("partial-jdbc.md").on(postgres).run(session, "The catalog");
     }
 }

@@ -15,8 +15,8 @@ class FilesystemITCase {
     @TempDir Path folder;
 
     @Test
-    void theRecipeAppendsARowForEachChangeOnAStream() throws Exception {
-        Session session = new Recipes().on(folder).run(flink.streaming(), "Files");
+    void aStreamAppendsARowForEachChange() throws Exception {
+        Session session = logVisits(flink.streaming());
 
         assertThat(session.rows("SELECT * FROM visit_log"))
                 .containsExactlyInAnyOrder(
@@ -25,8 +25,8 @@ class FilesystemITCase {
     }
 
     @Test
-    void theRecipeAppendsARowForEachKeyInBatchMode() throws Exception {
-        Session session = new Recipes().on(folder).run(flink.batch(), "Files");
+    void aBatchJobAppendsARowForEachKey() throws Exception {
+        Session session = logVisits(flink.batch());
 
         assertThat(session.rows("SELECT * FROM visit_log"))
                 .containsExactlyInAnyOrder("2030-01-01|1|Ada|5", "2030-01-02|1|null|1");
@@ -35,9 +35,7 @@ class FilesystemITCase {
     @Test
     void partitionsArePrunedBesideEventOnlyColumns() throws Exception {
         Session session =
-                new Recipes()
-                        .on(folder)
-                        .run(flink.batch(), "Files")
+                logVisits(flink.batch())
                         .run(
                                 "ALTER TABLE visit_log ADD sent ARRAY<STRING> FIRST",
                                 "ALTER TABLE visit_log SET ('merge.supplied-column' = 'sent')");
@@ -45,6 +43,22 @@ class FilesystemITCase {
 
         assertThat(session.rows(query)).containsExactly("null|1");
         assertThat(session.explain(query)).contains("partitions=[{dt=2030-01-02}]");
+    }
+
+    private Session logVisits(Session session) throws Exception {
+        return session.run(
+                """
+                CREATE TABLE visit_log (
+                  dt STRING, id BIGINT, name STRING, visits BIGINT, PRIMARY KEY (dt, id) NOT ENFORCED
+                ) PARTITIONED BY (dt) WITH (
+                  'connector' = 'merge', 'merge.columns.visits' = 'INCREMENT',
+                  'target.connector' = 'filesystem', 'target.path' = '%s', 'target.format' = 'json')"""
+                        .formatted(folder.resolve("visit_log").toUri()),
+                """
+                INSERT INTO visit_log VALUES
+                  ('2030-01-01', 1, 'Ada', 2),
+                  ('2030-01-01', 1, CAST(NULL AS STRING), 3),
+                  ('2030-01-02', 1, CAST(NULL AS STRING), 1)""");
     }
 
     @Test

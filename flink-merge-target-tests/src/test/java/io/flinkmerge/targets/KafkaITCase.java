@@ -30,7 +30,7 @@ class KafkaITCase {
                 "{\"id\":1,\"visits\":2,\"updated_at\":\"2030-01-03 00:00:00\"}");
         assertThat(kafka.exists("profiles")).isFalse();
 
-        Job first = recipes.start(recipes.run(flink.streaming(), "The events"), "Upsert Kafka");
+        Job first = recipes.start(withEvents("profile-events"), "Upsert Kafka");
         awaitProfile(first, "\"attributes\":\"{\\\"a\\\":1}\",\"visits\":3");
         first.eventually(
                 () ->
@@ -43,19 +43,24 @@ class KafkaITCase {
         kafka.send(
                 "later-events",
                 "{\"id\":1,\"attributes\":{\"b\":2},\"visits\":4,\"updated_at\":\"2030-01-04 00:00:00\"}");
-        Session later =
-                recipes.run(flink.streaming(), "The events")
-                        .run(
-                                "ALTER TABLE profile_events SET ('topic' = '"
-                                        + kafka.topic("later-events")
-                                        + "')");
         awaitProfile(
-                recipes.start(later, "Upsert Kafka"),
+                recipes.start(withEvents("later-events"), "Upsert Kafka"),
                 "\"attributes\":\"{\\\"a\\\":1,\\\"b\\\":2}\",\"visits\":7");
         assertThat(kafka.values("profiles"))
                 .as("no update is a tombstone")
                 .hasSizeGreaterThan(1)
                 .doesNotContainNull();
+    }
+
+    private Session withEvents(String topic) throws Exception {
+        return flink.streaming()
+                .set("execution.checkpointing.interval", "10 s")
+                .run(
+                        """
+                        CREATE TABLE profile_events (
+                          id BIGINT, name STRING, attributes STRING, visits BIGINT, updated_at TIMESTAMP(3)
+                        ) WITH (%s)"""
+                                .formatted(kafka.eventOptions(topic)));
     }
 
     private void awaitProfile(Job job, String columns) {

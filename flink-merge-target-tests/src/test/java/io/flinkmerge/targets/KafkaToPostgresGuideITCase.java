@@ -45,7 +45,7 @@ class KafkaToPostgresGuideITCase {
                 guide.text("2. The messages", "json").lines().findFirst().orElseThrow());
 
         Job job =
-                new Recipes("catalog.md")
+                new Recipes("partial-jdbc.md")
                         .on(postgres)
                         .run(flink.streaming(), "The catalog")
                         .run(

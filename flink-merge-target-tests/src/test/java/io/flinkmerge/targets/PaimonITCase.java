@@ -38,8 +38,18 @@ class PaimonITCase {
 
     @ParameterizedTest
     @EnumSource(names = {"STREAMING", "BATCH"})
-    void theRecipesInsertsAddUpInAPartitionedTable(RuntimeExecutionMode mode) throws Exception {
-        Session session = new Recipes().on(folder).run(flink.session(mode), "Paimon");
+    void insertsAddUpInAPartitionedTable(RuntimeExecutionMode mode) throws Exception {
+        Session session =
+                flink.session(mode)
+                        .run(
+                                """
+                        CREATE TABLE daily_visits (
+                          dt STRING, id BIGINT, name STRING, visits BIGINT, PRIMARY KEY (dt, id) NOT ENFORCED
+                        ) PARTITIONED BY (dt)
+                        WITH ('connector' = 'merge', 'merge.columns.visits' = 'INCREMENT', %s)"""
+                                        .formatted(options(folder.resolve("daily_visits"))),
+                                "INSERT INTO daily_visits VALUES ('2030-01-01', 1, 'Ada', 2)",
+                                "INSERT INTO daily_visits (dt, id, visits) VALUES ('2030-01-01', 1, 3), ('2030-01-02', 1, 1)");
         String table = session.rows("SHOW CREATE TABLE daily_visits").get(0);
 
         assertThat(flink.batch().run(table).rows("SELECT * FROM daily_visits"))

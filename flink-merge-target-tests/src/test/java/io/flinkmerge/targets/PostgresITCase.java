@@ -23,11 +23,16 @@ class PostgresITCase {
 
     @TempDir Path folder;
 
-    private final Recipes recipes = new Recipes().on(kafka).on(postgres);
-
     @Test
-    void theRecipeMergesKafkaEventsIntoExistingRowsAndKeepsRejects() throws Exception {
-        postgres.execute(recipes.postgres("PostgreSQL"));
+    void kafkaEventsMergeIntoExistingRowsAndRejectsAreKept() throws Exception {
+        postgres.execute(
+                """
+                CREATE TABLE profiles (
+                  id bigint PRIMARY KEY, name text, attributes jsonb, visits bigint, updated_at timestamp(3)
+                );
+                CREATE TABLE profile_rejects (
+                  reason text, detail text, event jsonb, applied boolean, rejected_at timestamp(3)
+                )""");
         postgres.execute(
                 """
                 INSERT INTO profiles VALUES
@@ -39,7 +44,21 @@ class PostgresITCase {
                 "{\"id\":2,\"name\":\"Older than the row\",\"updated_at\":\"2030-01-01 00:00:00\"}",
                 "{\"id\":3,\"name\":\"Cy\",\"updated_at\":\"2030-01-01 00:00:00\"}");
 
-        Job job = recipes.start(recipes.run(flink.streaming(), "The events"), "PostgreSQL");
+        Job job =
+                declare(
+                                "profile-events",
+                                "profiles",
+                                "id BIGINT, name STRING, attributes STRING, visits BIGINT, updated_at TIMESTAMP(3)",
+                                """
+                        'merge.columns.attributes' = 'MERGE_JSON', 'merge.columns.visits' = 'INCREMENT',
+                        'merge.comparison-columns' = 'updated_at', %s"""
+                                        .formatted(
+                                                postgres.options("rejects.", "profile_rejects")
+                                                        .replace(
+                                                                postgres.url(),
+                                                                postgres.url()
+                                                                        + "?stringtype=unspecified")))
+                        .start("INSERT INTO profiles SELECT * FROM events");
 
         job.eventually(
                 () -> {
@@ -59,13 +78,20 @@ class PostgresITCase {
     @Tag("slow")
     @Test
     void twoJobsAtOnceLeaveEachOthersColumnsIntact() throws Exception {
-        String heading = "Several jobs, one table";
         postgres.execute(
-                recipes.postgres(heading) + "INSERT INTO accounts VALUES (1, 'Ada', 'Oslo', 100)");
+                """
+                CREATE TABLE accounts (id bigint PRIMARY KEY, name text, city text, balance bigint);
+                INSERT INTO accounts VALUES (1, 'Ada', 'Oslo', 100)""");
         kafka.send("moves", "{\"id\":2,\"name\":\"Bo\",\"city\":\"Rome\"}");
         kafka.send("payments", "{\"id\":2,\"balance\":1}");
-        Job addresses = recipes.start(flink.streaming(), heading);
-        Job balances = recipes.start(flink.streaming(), "The second job");
+        Job addresses =
+                startOnAccounts(
+                        "moves", "name, city", "'merge.families.address.columns' = 'name, city'");
+        Job balances =
+                startOnAccounts(
+                        "payments",
+                        "balance",
+                        "'merge.families.money.columns' = 'balance', 'merge.columns.balance' = 'INCREMENT'");
         awaitAccounts(addresses, "1|Ada|Oslo|100", "2|Bo|Rome|1");
 
         // By now each job has preloaded row 1, and could write back what it saw of the other's.
@@ -75,6 +101,32 @@ class PostgresITCase {
         awaitAccounts(addresses, "1|Ada|Lima|105", "2|Bo|Rome|1");
         kafka.send("payments", "{\"id\":1,\"balance\":5}");
         awaitAccounts(balances, "1|Ada|Lima|110", "2|Bo|Rome|1");
+    }
+
+    private Job startOnAccounts(String topic, String written, String options) throws Exception {
+        String columns = "id BIGINT, name STRING, city STRING, balance BIGINT";
+        String writer =
+                ", 'merge.writer' = '%s', 'merge.write-columns' = '%s'".formatted(topic, written);
+        return declare(topic, "accounts", columns, options + writer)
+                .start(
+                        "INSERT INTO accounts (id, %s) SELECT id, %1$s FROM events"
+                                .formatted(written));
+    }
+
+    /** Declares the topic as {@code events}, and a merge table over the database's. */
+    private Session declare(String topic, String table, String columns, String options)
+            throws Exception {
+        return flink.streaming()
+                .set("execution.checkpointing.interval", "1 s")
+                .run(
+                        "CREATE TABLE events (%s) WITH (%s)"
+                                .formatted(columns, kafka.eventOptions(topic)),
+                        "CREATE TABLE %s (%s, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'merge', %s, %s)"
+                                .formatted(
+                                        table,
+                                        columns,
+                                        options,
+                                        postgres.options("target.", table)));
     }
 
     private void awaitAccounts(Job job, String... rows) {

@@ -7,10 +7,13 @@ import java.util.Locale;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** The manual's recipe for PostgreSQL, beside an application that uses the same table. */
-class PartialJdbcRecipeITCase {
+/** Good and refused events for a table of PostgreSQL that an application also uses. */
+class PartialJdbcRefusalsITCase {
 
-    private static final String HEADING = "PostgreSQL";
+    private static final String COLUMNS =
+            """
+            id STRING, email STRING, plan STRING, attributes STRING, tags ARRAY<STRING>,
+            visits BIGINT, lastSeen TIMESTAMP_LTZ(6)""";
     private static final String ADA = "aaaaaaaa-0000-0000-0000-000000000001";
     private static final String BO = "bbbbbbbb-0000-0000-0000-000000000002";
     private static final String CY = "cccccccc-0000-0000-0000-000000000003";
@@ -20,9 +23,23 @@ class PartialJdbcRecipeITCase {
     @RegisterExtension final Kafka kafka = new Kafka();
 
     @Test
-    void eachEventFaresAsTheManualSays() throws Exception {
-        Recipes recipes = new Recipes("partial-jdbc.md").on(kafka).on(postgres);
-        postgres.execute(recipes.postgres(HEADING));
+    void onlyTheRefusedEventsAreRejectedAndTheyCountAsNoRows() throws Exception {
+        postgres.execute(
+                """
+                CREATE TYPE plan AS ENUM ('free', 'pro');
+                CREATE TABLE customers (
+                  id uuid PRIMARY KEY,
+                  email text NOT NULL,
+                  plan plan NOT NULL DEFAULT 'free',
+                  attributes jsonb NOT NULL DEFAULT '{}',
+                  tags text[] NOT NULL DEFAULT '{}',
+                  visits bigint NOT NULL DEFAULT 0,
+                  "lastSeen" timestamptz,
+                  created_at timestamptz NOT NULL DEFAULT now()
+                );
+                CREATE TABLE customer_rejects (
+                  reason text, detail text, event text, applied boolean, rejected_at timestamp(3)
+                )""");
         postgres.execute(
                 """
                 INSERT INTO customers (id, email, plan, attributes, tags, visits)
@@ -37,7 +54,7 @@ class PartialJdbcRecipeITCase {
                 event(CY, "'visits': 1"),
                 event(ADA, "'plan': 'gold', 'visits': 100"));
 
-        Job job = recipes.start(flink.streaming(), HEADING);
+        Job job = startJob();
 
         awaitCustomers(
                 job,
@@ -59,6 +76,8 @@ class PartialJdbcRecipeITCase {
                                                         .contains(
                                                                 "TARGET_REFUSED",
                                                                 "column \"email\"")));
+        assertThat(job.metric("merge.rowsInserted")).isEqualTo(1);
+        assertThat(job.metric("merge.rowsUpdated")).isEqualTo(1);
 
         postgres.execute(
                 """
@@ -72,6 +91,28 @@ class PartialJdbcRecipeITCase {
                 "repaired@x.io|pro|{\"a\": 1, \"b\": 2}|{new,old}|12|null",
                 "back@x.io|free|{}|{}|0|null");
         assertThat(postgres.rows("SELECT note FROM customers")).containsOnly("kept");
+    }
+
+    private Job startJob() throws Exception {
+        return flink.streaming()
+                .set("execution.checkpointing.interval", "10 s")
+                .run(
+                        "CREATE TABLE events (%s) WITH (%s)"
+                                .formatted(COLUMNS, kafka.eventOptions("customer-events")),
+                        """
+                        CREATE TABLE customers (%s, PRIMARY KEY (id) NOT ENFORCED) WITH (
+                          'connector' = 'merge', 'merge.columns.attributes' = 'MERGE_JSON',
+                          'merge.columns.tags' = 'UNION', 'merge.columns.visits' = 'INCREMENT',
+                          'merge.columns.lastSeen' = 'MAX', %s, %s)"""
+                                .formatted(
+                                        COLUMNS,
+                                        partialJdbc("target.", "customers"),
+                                        partialJdbc("rejects.", "customer_rejects")))
+                .start("INSERT INTO customers SELECT * FROM events");
+    }
+
+    private String partialJdbc(String prefix, String table) {
+        return postgres.options(prefix, table).replace("'jdbc'", "'partial-jdbc'");
     }
 
     private void awaitCustomers(Job job, String... rows) {
