@@ -55,6 +55,9 @@ public class LargeValueBenchmark {
     private static final int ENTRIES = 100_000;
     private static final int IDS = 1_000_000;
     private static final int UPDATES = 64;
+    private static final int VALUE = 0;
+    private static final int INDEX = 1;
+    private static final int COUNT = 2;
     private static final String ROWS = "ARRAY<ROW<id INT, note STRING>>";
     private static final ClassLoader CLASS_LOADER = LargeValueBenchmark.class.getClassLoader();
 
@@ -78,7 +81,7 @@ public class LargeValueBenchmark {
     })
     public String scenario = "";
 
-    private final RowEditor editor = new RowEditor(2);
+    private final RowEditor editor = new RowEditor(COUNT + 1);
     private final Cell[] updates = new Cell[UPDATES];
     private ColumnMerger merger;
     private byte[] row;
@@ -151,10 +154,9 @@ public class LargeValueBenchmark {
     private Strategy start(String text, LogicalType type) {
         MergeStrategy chosen = StrategyCatalog.parse(scenario, text, CLASS_LOADER);
         Strategy strategy = StrategyCatalog.resolve(scenario, chosen, JsonMode.APPEND);
-        merger = strategy.merger(new ColumnSlot(0, 1, type, type, Integer.MAX_VALUE, CLASS_LOADER));
+        merger = strategy.merger(new ColumnSlot(VALUE, INDEX, type, type, Integer.MAX_VALUE, CLASS_LOADER));
         CellWriter empty = new CellWriter();
-        empty.writeNull();
-        empty.writeNull();
+        IntStream.rangeClosed(VALUE, COUNT).forEach(cell -> empty.writeNull());
         row = empty.toByteArray();
         return strategy;
     }
@@ -164,14 +166,14 @@ public class LargeValueBenchmark {
         return editor.build();
     }
 
-    /** The row's second cell shows the count, and every update changes the value. */
+    /** The row's last cell shows the count, and every update changes the value. */
     private void loadIds(
             String strategy,
             long bound,
             FunctionWithException<LongStream, byte[], IOException> bytes)
             throws Exception {
         IdSet set = (IdSet) start(strategy, DataTypes.BYTES().getLogicalType());
-        editor.compute(1, 0, value -> CountOf.count(set, value));
+        editor.compute(COUNT, VALUE, value -> CountOf.count(set, value));
         Random random = new Random(1);
         row = apply(Cell.of(bytes.apply(random.longs(IDS, 0, bound))));
         for (int i = 0; i < UPDATES; i += Arrays.equals(apply(updates[i]), row) ? 0 : 1) {

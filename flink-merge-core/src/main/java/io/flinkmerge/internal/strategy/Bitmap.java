@@ -62,21 +62,47 @@ record Bitmap(@Nullable String idColumn, int bits) implements IdSet {
     @Override
     public @Nullable CellPieces union(@Nullable Cell stored, Cell incoming)
             throws InvalidBytesException {
-        RoaringSplice union = new RoaringSplice(isWide(), stored, incoming, Container::or);
+        return union(stored, false, incoming);
+    }
+
+    private @Nullable CellPieces union(@Nullable Cell stored, boolean trusted, Cell incoming)
+            throws InvalidBytesException {
+        RoaringSplice union = new RoaringSplice(isWide(), stored, trusted, incoming, Container::or);
         return stored == null || union.changes() ? union.result() : null;
+    }
+
+    /** An empty index shows that a merge has written the value, and so has checked it. */
+    @Override
+    public Optional<String> indexForm(LogicalType type) {
+        return Optional.of("BITMAP of " + bits + " bits");
+    }
+
+    /** Under version ordering the column's history, never empty, takes the index's place. */
+    @Override
+    public ColumnMerger merger(ColumnSlot column) {
+        return (incoming, row) -> {
+            boolean trusted = Cell.same(column.indexIn(row), Cell.NO_BYTES);
+            CellPieces union = union(row.before().valueOrNull(column.cell()), trusted, incoming);
+            if (union != null) {
+                union.writeTo(row.replace(column.cell()));
+                if (column.hasIndex()) {
+                    row.set(column.indexCell(), Cell.NO_BYTES);
+                }
+            }
+        };
     }
 
     @Override
     public Optional<ColumnMerger> withdrawal(ColumnSlot column) {
-        return Optional.of(
-                Remainder.merger(
-                        column,
-                        (stored, incoming) -> {
-                            RoaringSplice rest =
-                                    new RoaringSplice(
-                                            isWide(), stored, incoming, Container::andNot);
-                            return rest.isEmpty() ? null : rest.result().toCell();
-                        }));
+        return Optional.of(Remainder.ofIndexed(column, this::without));
+    }
+
+    private @Nullable Cell without(Cell stored, Cell incoming) throws InvalidBytesException {
+        Cell rest =
+                new RoaringSplice(isWide(), stored, false, incoming, Container::andNot)
+                        .result()
+                        .toCell();
+        return count(rest) == 0 ? null : rest;
     }
 
     @Override
@@ -86,11 +112,7 @@ record Bitmap(@Nullable String idColumn, int bits) implements IdSet {
 
     @Override
     public long count(Cell value) throws InvalidBytesException {
-        RoaringReader bitmap = new RoaringReader(isWide(), value, "the value");
-        while (bitmap.hasBucket()) {
-            bitmap.nextBucket();
-        }
-        return bitmap.idsRead();
+        return RoaringReader.count(isWide(), value);
     }
 
     private boolean isWide() {

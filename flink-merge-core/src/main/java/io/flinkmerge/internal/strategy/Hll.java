@@ -58,10 +58,20 @@ record Hll(@Nullable String idColumn, int precision) implements IdSet {
     }
 
     @Override
-    public CellPieces union(@Nullable Cell stored, Cell incoming) throws InvalidBytesException {
-        CellPieces union = new CellPieces();
-        union.add(Cell.of(HllBytes.union(precision, stored, incoming)));
-        return union;
+    public @Nullable CellPieces union(@Nullable Cell stored, Cell incoming)
+            throws InvalidBytesException {
+        return HllBytes.union(precision, stored, incoming);
+    }
+
+    @Override
+    public ColumnMerger merger(ColumnSlot column) {
+        int cell = column.cell();
+        return (incoming, row) -> {
+            CellPieces union = union(row.before().valueOrNull(cell), incoming);
+            if (union != null) {
+                union.writeTo(row.replace(cell));
+            }
+        };
     }
 
     @Override

@@ -1,29 +1,33 @@
 package io.flinkmerge.internal.strategy;
 
 import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellPieces;
 
 import org.apache.datasketches.hll.HllSketch;
 import org.apache.datasketches.hll.TgtHllType;
 import org.apache.datasketches.hll.Union;
 import org.apache.datasketches.memory.Memory;
-import org.apache.datasketches.memory.WritableMemory;
 import org.jspecify.annotations.Nullable;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * HLL sketches in the binary format that all of DataSketches' languages share. A small sketch lists
  * <b>coupons</b>, the hashes of its ids; a <b>dense</b> one has registers.
  *
- * <p>The library does the work. This class checks the sizes that a header claims before the library
- * allocates them, and takes the traces of the ids' order out of a result.
+ * <p>The library does the work, but for a few ids on a dense sketch, which it would have to copy
+ * first. This class checks the sizes that a header claims before the library allocates them, and
+ * takes the traces of the ids' order out of a result.
  */
 final class HllBytes {
 
     private static final int PREAMBLE_INTS = 0;
+    private static final int VERSION_AND_FAMILY = 1;
     private static final int PRECISION = 3;
     private static final int TABLE_SIZE_LOG = 4;
     private static final int FLAGS = 5;
@@ -32,41 +36,101 @@ final class HllBytes {
     private static final int MODE = 7;
     private static final int SET_COUNT = 8;
     private static final int RUNNING_ESTIMATE = 8;
+    private static final int SUM_OF_LOW_REGISTERS = 16;
+    private static final int SUM_OF_HIGH_REGISTERS = 24;
     private static final int LEAST_REGISTER_COUNT = 32;
     private static final int OVERFLOW_COUNT = 36;
     private static final int REGISTERS = 40;
 
     private static final int LIST_PREAMBLE_INTS = 2;
+    private static final short HLL_VERSION_1 = 0x0701;
     private static final byte COMPACT = 8;
     private static final byte OUT_OF_ORDER = 16;
     private static final byte DENSE_WITH_BYTE_REGISTERS = 0b1010;
     private static final int COUPON_VALUE_SHIFT = 26;
+    private static final int REGISTER_MASK = 63;
+    private static final int LEAST_HIGH_REGISTER = 32;
 
     private HllBytes() {}
 
-    static byte[] union(int precision, @Nullable Cell stored, Cell incoming)
+    /** Null only if the stored sketch stays as it is. */
+    static @Nullable CellPieces union(int precision, @Nullable Cell stored, Cell incoming)
             throws InvalidBytesException {
         try {
             if (stored != null
                     && isOwnDense(stored)
-                    && view(stored).get(PRECISION) == precision
+                    && view(stored).get(PRECISION) <= precision
                     && !isDense(incoming)) {
-                byte[] copy = stored.toByteArray();
-                add(incoming, Union.writableWrap(WritableMemory.writableWrap(copy)));
-                return withoutOrder(copy);
+                read(incoming);
+                return withCoupons(stored, couponsIn(view(incoming)));
             }
-            Union union = new Union(precision);
-            add(incoming, union);
-            if (stored != null) {
-                add(stored, union);
-            }
-            HllSketch sketch = union.getResult(TgtHllType.HLL_8);
-            return withoutOrder(sketch.toCompactByteArray());
+            CellPieces result = new CellPieces();
+            result.add(Cell.of(withoutOrder(rebuild(precision, stored, incoming))));
+            return result;
         } catch (RuntimeException | AssertionError e) {
             throw invalid();
         }
     }
 
+    private static byte[] rebuild(int precision, @Nullable Cell stored, Cell incoming)
+            throws InvalidBytesException {
+        Union union = new Union(precision);
+        union.update(read(incoming));
+        if (stored != null) {
+            union.update(read(stored));
+        }
+        HllSketch sketch = union.getResult(TgtHllType.HLL_8);
+        byte[] bytes = sketch.toCompactByteArray();
+        if (!isDense(Cell.of(bytes))) {
+            return bytes;
+        }
+        // The sums may come unchecked from a header. Now the union works them out itself.
+        union.update(sketch);
+        return union.getResult(TgtHllType.HLL_8).toCompactByteArray();
+    }
+
+    /** A coupon raises one register to its value. Once a sketch is large, hardly any does. */
+    private static @Nullable CellPieces withCoupons(Cell dense, IntBuffer coupons) {
+        byte[] bytes = dense.bytes();
+        int registers = dense.offset() + REGISTERS;
+        Cell header = Cell.of(Arrays.copyOfRange(bytes, dense.offset(), registers));
+        Map<Integer, Integer> raised = new TreeMap<>();
+        while (coupons.hasRemaining()) {
+            int coupon = coupons.get();
+            int position = registers + (coupon & (dense.length() - REGISTERS - 1));
+            int before = raised.getOrDefault(position, bytes[position] & REGISTER_MASK);
+            int after = coupon >>> COUPON_VALUE_SHIFT;
+            if (after > before) {
+                raised.put(position, after);
+                tally(view(header), before, -1);
+                tally(view(header), after, 1);
+            }
+        }
+        if (raised.isEmpty()) {
+            return null;
+        }
+        CellPieces result = new CellPieces();
+        result.add(header);
+        int kept = registers;
+        for (Map.Entry<Integer, Integer> register : raised.entrySet()) {
+            result.add(bytes, kept, register.getKey());
+            result.add(Cell.of(new byte[] {register.getValue().byteValue()}));
+            kept = register.getKey() + 1;
+        }
+        result.add(bytes, kept, dense.end());
+        return result;
+    }
+
+    /** Counts a register into a header's sums, as a union does, or out of them. */
+    private static void tally(ByteBuffer header, int register, int sign) {
+        int sum = register < LEAST_HIGH_REGISTER ? SUM_OF_LOW_REGISTERS : SUM_OF_HIGH_REGISTERS;
+        header.putDouble(sum, header.getDouble(sum) + sign * (Math.scalb(1.0, -register) - 1));
+        if (register == 0) {
+            header.putInt(LEAST_REGISTER_COUNT, header.getInt(LEAST_REGISTER_COUNT) + sign);
+        }
+    }
+
+    /** Goes by the registers alone, also where another system has left a running estimate. */
     static double estimate(Cell sketch) throws InvalidBytesException {
         try {
             return (isOwnDense(sketch)
@@ -74,18 +138,9 @@ final class HllBytes {
                                     Memory.wrap(sketch.bytes())
                                             .region(sketch.offset(), sketch.length()))
                             : read(sketch))
-                    .getEstimate();
+                    .getCompositeEstimate();
         } catch (RuntimeException | AssertionError e) {
             throw invalid();
-        }
-    }
-
-    private static void add(Cell value, Union union) throws InvalidBytesException {
-        HllSketch sketch = read(value);
-        union.update(sketch);
-        if (isDense(value)) {
-            // An empty union copies a header's sums unchecked. Now it works them out itself.
-            union.update(sketch);
         }
     }
 
@@ -99,12 +154,14 @@ final class HllBytes {
                                         && Integer.toUnsignedLong(in.getInt(OVERFLOW_COUNT))
                                                 <= in.limit()
                                 : hasClaimedCoupons(in));
-        if (!fits
-                || in.get(PRECISION) < Hll.MIN_PRECISION
-                || in.get(PRECISION) > Hll.MAX_PRECISION) {
+        if (!fits || !hasValidPrecision(in)) {
             throw invalid();
         }
         return HllSketch.heapify(value.toByteArray());
+    }
+
+    private static boolean hasValidPrecision(ByteBuffer in) {
+        return in.get(PRECISION) >= Hll.MIN_PRECISION && in.get(PRECISION) <= Hll.MAX_PRECISION;
     }
 
     /** Whether the value has as many bytes as the power of two. */
@@ -153,7 +210,10 @@ final class HllBytes {
     /** Whether it is a dense sketch as {@link #withoutOrder} leaves one. */
     private static boolean isOwnDense(Cell value) {
         ByteBuffer in = view(value);
-        return in.get(FLAGS) == OUT_OF_ORDER
+        return isDense(value)
+                && in.getShort(VERSION_AND_FAMILY) == HLL_VERSION_1
+                && hasValidPrecision(in)
+                && in.get(FLAGS) == OUT_OF_ORDER
                 && in.get(MODE) == DENSE_WITH_BYTE_REGISTERS
                 && in.get(LEAST_REGISTER) == 0
                 && value.length() == REGISTERS + (1 << in.get(PRECISION));

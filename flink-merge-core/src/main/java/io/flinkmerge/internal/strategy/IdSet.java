@@ -37,17 +37,6 @@ public sealed interface IdSet extends Strategy permits Bitmap, Hll {
     }
 
     @Override
-    default ColumnMerger merger(ColumnSlot column) {
-        int cell = column.cell();
-        return (incoming, row) -> {
-            CellPieces union = union(row.before().valueOrNull(cell), incoming);
-            if (union != null) {
-                union.writeTo(row.replace(cell));
-            }
-        };
-    }
-
-    @Override
     default boolean isAssociative() {
         return true;
     }

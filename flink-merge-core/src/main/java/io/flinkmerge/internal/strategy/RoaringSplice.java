@@ -2,6 +2,7 @@ package io.flinkmerge.internal.strategy;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellPieces;
+import io.flinkmerge.internal.strategy.RoaringReader.Check;
 
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.ArrayContainer;
@@ -21,20 +22,26 @@ final class RoaringSplice {
     private final RoaringReader incoming;
     private final CellPieces result = new CellPieces();
     private long buckets;
-    private long addedIds;
+    private boolean changes;
 
-    /** The operation either adds ids or removes them. */
+    /**
+     * @param trusted whether the stored value is the result of a splice
+     * @param operation either adds ids or removes them
+     */
     RoaringSplice(
             boolean wide,
             @Nullable Cell storedOrNull,
+            boolean trusted,
             Cell sent,
             BinaryOperator<Container> operation)
             throws InvalidBytesException {
         Cell value = storedOrNull == null ? RoaringReader.emptyBitmap(wide) : storedOrNull;
         this.wide = wide;
         this.operation = operation;
-        this.incoming = new RoaringReader(wide, sent, "the incoming value");
-        this.stored = new RoaringReader(wide, value, "the stored value");
+        this.incoming = new RoaringReader(wide, sent, "the incoming value", Check.ALL);
+        this.stored =
+                new RoaringReader(
+                        wide, value, "the stored value", trusted ? Check.NOTHING : Check.ALL);
         for (; incoming.hasBucket(); incoming.nextBucket()) {
             keepBucketsBelow(incoming.high(), value);
             combineBuckets();
@@ -50,11 +57,7 @@ final class RoaringSplice {
     }
 
     boolean changes() {
-        return addedIds != 0;
-    }
-
-    boolean isEmpty() {
-        return stored.idsRead() + addedIds == 0;
+        return changes;
     }
 
     private void keepBucketsBelow(long high, Cell value) throws InvalidBytesException {
@@ -65,44 +68,43 @@ final class RoaringSplice {
         result.add(value.bytes(), start, stored.bucketStart());
     }
 
+    /** A stored bucket that does not change is left for {@link #keepBucketsBelow}. */
     private void combineBuckets() throws InvalidBytesException {
         boolean found = stored.high() == incoming.high();
         int storedSize = found ? stored.size() : 0;
-        RoaringWriter bucket = new RoaringWriter(storedSize + incoming.size());
+        RoaringWriter bucket = new RoaringWriter();
+        boolean differs = false;
         int next = 0;
         for (int i = 0; i < incoming.size(); i++) {
-            int key = keyAt(incoming, i);
-            int from = next;
-            while (next < storedSize && keyAt(stored, next) < key) {
-                next++;
-            }
-            bucket.keep(stored, from, next);
-            Container before =
-                    next < storedSize && keyAt(stored, next) == key
-                            ? stored.decode(next++)
-                            : new ArrayContainer();
+            int key = incoming.key(i);
+            int place = found ? stored.search(next, key) : 0;
+            boolean isStored = place < storedSize && stored.key(place) == key;
+            Container before = isStored ? stored.decode(place) : new ArrayContainer();
             Container after = operation.apply(before, incoming.decode(i));
-            addedIds += after.getCardinality() - before.getCardinality();
-            bucket.add(key, after);
+            if (after.getCardinality() != before.getCardinality()) {
+                differs = true;
+                bucket.keep(stored, next, place);
+                bucket.add(key, after);
+                next = isStored ? place + 1 : place;
+            }
         }
-        bucket.keep(stored, next, storedSize);
-        if (!wide) {
-            bucket.writeTo(result);
-        } else if (!bucket.isEmpty()) {
-            result.add(
-                    Cell.of(
-                            RoaringWriter.allocate(Integer.BYTES)
-                                    .putInt((int) incoming.high())
-                                    .clear()));
-            bucket.writeTo(result);
-            buckets++;
-        }
-        if (found) {
-            stored.nextBucket();
+        if (differs) {
+            bucket.keep(stored, next, storedSize);
+            write(bucket);
+            if (found) {
+                stored.nextBucket();
+            }
         }
     }
 
-    private static int keyAt(RoaringReader bitmap, int container) {
-        return RoaringReader.keyOf(bitmap.descriptor(container));
+    private void write(RoaringWriter bucket) {
+        changes = true;
+        if (!wide) {
+            bucket.writeTo(result);
+        } else if (!bucket.isEmpty()) {
+            result.add(RoaringWriter.intCell((int) incoming.high()));
+            bucket.writeTo(result);
+            buckets++;
+        }
     }
 }

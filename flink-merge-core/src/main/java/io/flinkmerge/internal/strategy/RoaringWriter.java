@@ -10,37 +10,49 @@ import org.roaringbitmap.RunContainer;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.IntBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 
 /** Puts a bucket together from containers, as {@link RoaringReader} describes them. */
 final class RoaringWriter {
 
-    private final int[] descriptors;
-    private final int[] offsets;
+    /** Puts the offsets of some containers, once the length of the header is known. */
+    private interface Offsets {
+        void put(ByteBuffer table, int headerLength);
+    }
+
     private final BitSet runs = new BitSet();
+    private final CellPieces descriptors = new CellPieces();
+    private final List<Offsets> offsets = new ArrayList<>();
     private final CellPieces containers = new CellPieces();
     private int size;
 
-    RoaringWriter(int maxContainers) {
-        descriptors = new int[maxContainers];
-        offsets = new int[maxContainers];
-    }
-
-    /** Adds stored containers, from one up to another, without decoding them. */
+    /**
+     * Adds stored containers, from one up to another, without decoding them. The reader must stay
+     * at their bucket until this one is written.
+     */
     void keep(RoaringReader stored, int from, int to) {
-        int shift = containers.length() - stored.start(from);
-        int next = size;
-        for (int i = from; i < to; i++, next++) {
-            descriptors[next] = stored.descriptor(i);
-            offsets[next] = stored.start(i) + shift;
-            if (stored.isRuns(i)) {
-                runs.set(next);
-            }
+        if (from == to) {
+            return;
         }
-        size = next;
+        int moved = size - from;
+        int shift = containers.length() - stored.start(from);
+        for (int i = from; i < to && stored.hasRuns(); i++) {
+            runs.set(i + moved, stored.isRuns(i));
+        }
+        descriptors.add(stored.descriptors(from, to));
+        offsets.add(
+                (table, headerLength) ->
+                        stored.putStarts(
+                                from,
+                                to,
+                                shift + headerLength,
+                                table.array(),
+                                (from + moved) * Integer.BYTES));
         containers.add(stored.bytes(from, to));
+        size += to - from;
     }
 
     void add(int key, Container ids) {
@@ -48,9 +60,13 @@ final class RoaringWriter {
             Container smallest = smallestFormOf(ids);
             ByteBuffer bytes = allocate(smallest.getArraySizeInBytes());
             smallest.writeArray(bytes);
-            runs.set(size, smallest instanceof RunContainer);
-            descriptors[size] = key | ((smallest.getCardinality() - 1) << Character.SIZE);
-            offsets[size++] = containers.length();
+            int number = size++;
+            int start = containers.length();
+            runs.set(number, smallest instanceof RunContainer);
+            descriptors.add(intCell(key | ((smallest.getCardinality() - 1) << Character.SIZE)));
+            offsets.add(
+                    (table, headerLength) ->
+                            table.putInt(number * Integer.BYTES, start + headerLength));
             containers.add(Cell.of(bytes.clear()));
         }
     }
@@ -76,26 +92,26 @@ final class RoaringWriter {
     }
 
     void writeTo(CellPieces out) {
-        boolean hasRuns = !runs.isEmpty();
-        boolean hasOffsets = !hasRuns || size >= RoaringReader.MIN_CONTAINERS_FOR_OFFSETS;
-        int flagBytes = hasRuns ? (size + Byte.SIZE - 1) / Byte.SIZE : Integer.BYTES;
-        int length = Integer.BYTES + flagBytes + size * Integer.BYTES * (hasOffsets ? 2 : 1);
-        ByteBuffer header = allocate(length);
-        if (hasRuns) {
-            header.putInt(RoaringReader.COOKIE_WITH_RUNS | ((size - 1) << Character.SIZE));
-            header.put(Arrays.copyOf(runs.toByteArray(), flagBytes));
+        int start = out.length();
+        if (runs.isEmpty()) {
+            out.add(intCell(RoaringReader.COOKIE));
+            out.add(intCell(size));
         } else {
-            header.putInt(RoaringReader.COOKIE).putInt(size);
+            out.add(intCell(RoaringReader.COOKIE_WITH_RUNS | ((size - 1) << Character.SIZE)));
+            out.add(Cell.of(Arrays.copyOf(runs.toByteArray(), (size + Byte.SIZE - 1) / Byte.SIZE)));
         }
-        IntBuffer tables = header.asIntBuffer().put(descriptors, 0, size);
-        if (hasOffsets) {
-            for (int i = 0; i < size; i++) {
-                offsets[i] += length;
-            }
-            tables.put(offsets, 0, size);
+        out.addAll(descriptors);
+        if (runs.isEmpty() || size >= RoaringReader.MIN_CONTAINERS_FOR_OFFSETS) {
+            ByteBuffer table = allocate(size * Integer.BYTES);
+            out.add(Cell.of(table));
+            int headerLength = out.length() - start;
+            offsets.forEach(some -> some.put(table, headerLength));
         }
-        out.add(Cell.of(header.clear()));
         out.addAll(containers);
+    }
+
+    static Cell intCell(int value) {
+        return Cell.of(allocate(Integer.BYTES).putInt(0, value));
     }
 
     static ByteBuffer allocate(int bytes) {

@@ -5,6 +5,7 @@ import io.flinkmerge.strategy.MergeStrategy;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
@@ -109,6 +110,36 @@ class BitmapTest {
                     .isTrue();
         }
         assertThat(column.reasons()).hasSizeGreaterThan(1_000).containsOnly(MERGE_FAILED);
+    }
+
+    /** The damage is in a container that the incoming id does not touch. */
+    @ParameterizedTest
+    @CsvSource({"a key, 12, false", "a size, 14, false", "an offset, 24, true"})
+    void aTargetsDamagedTableIsReportedByEveryMerge(String what, int position, boolean hasCount)
+            throws Exception {
+        byte[] damaged = serialize(Set.of(1L, 70_000L, 140_000L), false, false);
+        damaged[position]++;
+        byte[] id = serialize(Set.of(2L), false, false);
+
+        MergedValue column = column(false).preload(damaged).merge(id).merge(id);
+
+        assertThat(column.value()).as(what).isEqualTo(damaged);
+        assertThat(column.reasons()).containsExactly(MERGE_FAILED, MERGE_FAILED);
+        assertThat(CountOf.count((IdSet) column.strategy(), Cell.of(damaged)) != null)
+                .isEqualTo(hasCount);
+    }
+
+    @Test
+    void countsEveryIdOf32Bits() throws Exception {
+        RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, 1L << 32);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        all.serialize(new DataOutputStream(bytes));
+        MergedValue column = column(false).merge(serialize(Set.of(5L), false, false));
+
+        byte[] value = (byte[]) column.merge(bytes.toByteArray()).value();
+
+        assertThat(value).isEqualTo(bytes.toByteArray());
+        assertThat(((IdSet) column.strategy()).count(Cell.of(value))).isEqualTo(1L << 32);
     }
 
     @ParameterizedTest

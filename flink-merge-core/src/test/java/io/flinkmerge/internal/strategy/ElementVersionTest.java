@@ -6,8 +6,16 @@ import org.apache.flink.types.Row;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +26,7 @@ import java.util.stream.Stream;
 import static io.flinkmerge.rejects.RejectReason.MERGE_FAILED;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 class ElementVersionTest {
 
@@ -79,6 +88,51 @@ class ElementVersionTest {
 
         assertThat(new MergedValue(NEWER, "STRING").json(first, second, first).text())
                 .isEqualTo(second);
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void aVersionOfAnyOrderedTypeDecidesAndATieGoesToTheLaterArrival(
+            String type, Object older, Object newer) throws Exception {
+        for (String strategy : List.of("UPSERT_BY", "MERGE_BY")) {
+            MergedValue rows =
+                    new MergedValue(
+                            strategy + "(k, version = rev)",
+                            "ARRAY<ROW<k INT, v INT, rev " + type + ">>");
+
+            rows.merge(new Row[] {Row.of(1, 1, older), Row.of(2, 1, newer), Row.of(3, 1, newer)});
+            rows.merge(new Row[] {Row.of(1, 2, newer), Row.of(2, 2, older), Row.of(3, 2, newer)});
+
+            assertThat(rows.value())
+                    .isEqualTo(
+                            new Row[] {
+                                Row.of(1, 2, newer), Row.of(2, 1, newer), Row.of(3, 2, newer)
+                            });
+            assertThat(rows.merge(new Row[] {Row.of(4, 3, null)}).reasons())
+                    .containsExactly(MERGE_FAILED);
+        }
+    }
+
+    static Stream<Arguments> aVersionOfAnyOrderedTypeDecidesAndATieGoesToTheLaterArrival() {
+        LocalDateTime noon = LocalDateTime.of(2026, 1, 1, 12, 0);
+        return Stream.of(
+                arguments("BOOLEAN", false, true),
+                arguments("TINYINT", (byte) -1, (byte) 1),
+                arguments("BIGINT", Long.MIN_VALUE, 128L),
+                arguments("FLOAT", -2f, -1f),
+                arguments("DOUBLE", -2d, -1d),
+                arguments(
+                        "DECIMAL(38, 1)",
+                        new BigDecimal("9.5"),
+                        new BigDecimal("1e30").setScale(1)),
+                arguments("STRING", "", "é"),
+                arguments("BYTES", new byte[] {1, 1}, new byte[] {-1}),
+                arguments("DATE", LocalDate.of(1969, 1, 1), noon.toLocalDate()),
+                arguments("TIME", LocalTime.MIDNIGHT, LocalTime.NOON),
+                arguments("TIMESTAMP(9)", noon.plusNanos(1), noon.plusNanos(1_000_000)),
+                arguments("TIMESTAMP(9)", noon, noon.plusNanos(1)),
+                arguments("TIMESTAMP_LTZ(6)", Instant.EPOCH.minusNanos(1_000), Instant.EPOCH),
+                arguments("INTERVAL DAY TO SECOND(3)", Duration.ofDays(-1), Duration.ofMillis(1)));
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.flinkmerge.internal.strategy;
 
 import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.CellPieces;
 import io.flinkmerge.strategy.MergeStrategy;
 
 import org.apache.datasketches.hll.HllSketch;
@@ -8,7 +9,6 @@ import org.apache.datasketches.hll.TgtHllType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -97,18 +97,19 @@ class HllTest {
 
     /** Each value of each byte of a header, so every size that it can claim. */
     @ParameterizedTest
-    @ValueSource(ints = {3, 20, 50_000})
-    void aDamagedHeaderIsReportedOrGivesAValidSketch(int ids) throws Exception {
+    @CsvSource({"3, 2", "20, 2", "50000, 2", "3, 100", "20, 100"})
+    void aDamagedHeaderIsReportedOrGivesAValidSketch(int ids, int storedIds) throws Exception {
         HllSketch sketch = sketch(8, TgtHllType.HLL_4, 0, ids);
-        byte[] stored = merged(8, List.of(sketch(8, TgtHllType.HLL_8, -2, 0).toCompactByteArray()));
+        byte[] stored =
+                merged(8, List.of(sketch(8, TgtHllType.HLL_8, -storedIds, 0).toCompactByteArray()));
         for (byte[] whole : List.of(sketch.toCompactByteArray(), sketch.toUpdatableByteArray())) {
             for (int position : new int[] {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 36, 39}) {
                 for (int value = 0; value < 256 && position < whole.length; value++) {
                     byte[] damaged = whole.clone();
                     damaged[position] = (byte) value;
                     try {
-                        byte[] union = HllBytes.union(8, Cell.of(stored), Cell.of(damaged));
-                        assertThat(HllBytes.union(8, null, Cell.of(union))).isEqualTo(union);
+                        byte[] union = union(stored, damaged);
+                        assertThat(union(null, union)).isEqualTo(union);
                     } catch (InvalidBytesException e) {
                         assertThat(damaged).isNotEqualTo(whole);
                     }
@@ -127,6 +128,63 @@ class HllTest {
             assertThat(column.merge(Arrays.copyOf(whole, length)).value()).isEqualTo(stored);
         }
         assertThat(column.reasons()).hasSize(4).containsOnly(MERGE_FAILED);
+    }
+
+    @Test
+    void anIdThatRaisesNoRegisterEditsNothing() throws Exception {
+        byte[] stored = union(null, sketch(8, TgtHllType.HLL_4, 0, 5_000).toCompactByteArray());
+        byte[] known = sketch(8, TgtHllType.HLL_8, 7, 8).toCompactByteArray();
+
+        assertThat(HllBytes.union(8, Cell.of(stored), Cell.of(known))).isNull();
+    }
+
+    /** One id in two billion has such a hash, and a header keeps another sum for those. */
+    @Test
+    void aRegisterOf32OrMoreGivesTheSameBytesInAnyOrder() throws Exception {
+        byte[] some = sketch(8, TgtHllType.HLL_8, 0, 20).toCompactByteArray();
+        byte[] more = sketch(8, TgtHllType.HLL_8, 20, 40).toCompactByteArray();
+        byte[] dense = union(union(null, some), more);
+        byte[] stored = dense;
+        for (int value : new int[] {31, 32, 33, 63}) {
+            byte[] id = sketch(8, TgtHllType.HLL_8, 0, 1).toCompactByteArray();
+            id[id.length - 1] = (byte) (value << 2);
+
+            stored = union(stored, id);
+
+            assertThat(stored)
+                    .isEqualTo(union(union(null, id), dense))
+                    .isEqualTo(union(union(union(null, id), some), more));
+        }
+    }
+
+    @Test
+    void aStoredSketchWithADamagedPreambleStays() throws Exception {
+        byte[] whole = union(null, sketch(8, TgtHllType.HLL_8, 0, 5_000).toCompactByteArray());
+        MergedValue column = new MergedValue("HLL", "BYTES");
+        for (int position = 0; position < 4; position++) {
+            byte[] damaged = whole.clone();
+            damaged[position] += 32;
+
+            column.preload(damaged).merge(sketch(8, TgtHllType.HLL_8, -3, 0).toCompactByteArray());
+
+            assertThat(column.value()).isEqualTo(damaged);
+        }
+        assertThat(column.reasons()).hasSize(4);
+    }
+
+    @Test
+    void aTargetsSketchHasTheCountThatItKeepsWhenAKnownIdComes() throws Exception {
+        byte[] theirs = sketch(8, TgtHllType.HLL_4, 0, 5_000).toCompactByteArray();
+        byte[] ours = union(theirs, sketch(8, TgtHllType.HLL_8, 7, 8).toCompactByteArray());
+        Hll hll = new Hll(null, 8);
+
+        assertThat(hll.count(Cell.of(theirs))).isEqualTo(hll.count(Cell.of(ours)));
+    }
+
+    private static byte[] union(byte[] stored, byte[] incoming) throws InvalidBytesException {
+        CellPieces union =
+                HllBytes.union(8, stored == null ? null : Cell.of(stored), Cell.of(incoming));
+        return union == null ? stored : union.toCell().bytes();
     }
 
     private static byte[] merged(int precision, List<byte[]> sent) throws Exception {

@@ -1,14 +1,18 @@
 package io.flinkmerge.internal.version;
 
+import io.flinkmerge.internal.fold.Problem;
+import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.mode.Ordering;
+import io.flinkmerge.rejects.RejectReason;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.strategy.MergeStrategy;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.types.Row;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +21,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 import static io.flinkmerge.internal.version.VersionedKey.at;
@@ -96,6 +101,39 @@ class CountOfTest {
                 .isEqualTo(4L);
         assertThat(key.apply(deleteAt(2, "v", bitmap(1, 2))).settle().get("n")).isEqualTo(3L);
         assertThat(key.reasons()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"ARRIVAL", "VERSION"})
+    void aBitmapIsCheckedAgainUnderAnotherWidth(Ordering ordering) throws Exception {
+        VersionedKey key = new VersionedKey(table().ordering(ordering));
+        key.apply(at(1, "v", bitmap(1, 2)), at(2, "v", bitmap(3)));
+
+        key.restore(
+                VersionedKey.table("id INT, v BYTES", "BITMAP(id, bits = 64)").ordering(ordering));
+        key.apply(at(3, "id", 4));
+
+        assertThat(key.get("v")).isEqualTo(bitmap(1, 2, 3));
+        assertThat(key.problems().get(0).detail()).contains("the stored value is no 64-bit");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"ARRIVAL", "VERSION"})
+    void aBitmapThatAnotherWriterHasChangedIsCheckedAgain(Ordering ordering) throws Exception {
+        VersionedKey key = new VersionedKey(table().ordering(ordering));
+        byte[] unsorted = bitmap(1, 70_000, 140_000);
+        unsorted[12] = 9;
+        Function<Row, Event> encoder = Specs.encoder(table().ordering(ordering).build().checked());
+        byte[] ours = key.apply(at(1, "v", bitmap(1))).stored();
+
+        byte[] theirs =
+                key.fold()
+                        .targetRows()
+                        .current(ours, encoder.apply(at(1, "v", unsorted)), column -> false);
+
+        assertThat(key.fold().apply(theirs, encoder.apply(at(2, "v", bitmap(2)))).problems())
+                .extracting(Problem::reason)
+                .containsExactly(RejectReason.MERGE_FAILED);
     }
 
     @Test
