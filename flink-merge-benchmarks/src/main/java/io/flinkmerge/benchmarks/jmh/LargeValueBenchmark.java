@@ -154,7 +154,9 @@ public class LargeValueBenchmark {
     private Strategy start(String text, LogicalType type) {
         MergeStrategy chosen = StrategyCatalog.parse(scenario, text, CLASS_LOADER);
         Strategy strategy = StrategyCatalog.resolve(scenario, chosen, JsonMode.APPEND);
-        merger = strategy.merger(new ColumnSlot(VALUE, INDEX, type, type, Integer.MAX_VALUE, CLASS_LOADER));
+        merger =
+                strategy.merger(
+                        new ColumnSlot(VALUE, INDEX, type, type, Integer.MAX_VALUE, CLASS_LOADER));
         CellWriter empty = new CellWriter();
         IntStream.rangeClosed(VALUE, COUNT).forEach(cell -> empty.writeNull());
         row = empty.toByteArray();
