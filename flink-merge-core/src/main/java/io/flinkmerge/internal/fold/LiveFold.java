@@ -5,6 +5,7 @@ import io.flinkmerge.internal.cell.CellWriter;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.InputRow;
+import io.flinkmerge.internal.row.InputRow.Flag;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
@@ -13,6 +14,7 @@ import io.flinkmerge.internal.strategy.ColumnMerger;
 import io.flinkmerge.internal.strategy.ColumnSlot;
 import io.flinkmerge.internal.strategy.Strategy;
 import io.flinkmerge.internal.strategy.VersionRule;
+import io.flinkmerge.internal.version.Erasures;
 
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,7 @@ final class LiveFold {
             Column column,
             ColumnMerger merger,
             @Nullable ColumnMerger withdrawal,
+            @Nullable Erasures erasures,
             boolean overwrites,
             boolean takesNull) {}
 
@@ -69,6 +72,7 @@ final class LiveFold {
                             column,
                             strategy.merger(slot),
                             strategy.withdrawal(slot).orElse(null),
+                            Erasures.of(column).orElse(null),
                             strategy.versionRule()
                                     .filter(
                                             rule ->
@@ -92,11 +96,25 @@ final class LiveFold {
         return folded(column).overwrites();
     }
 
-    /** Whether the folds of pages may stand for their rows. */
-    boolean isAssociative(LiveOrder order) {
-        return Arrays.stream(order.values)
-                .mapToObj(this::folded)
-                .allMatch(each -> each.overwrites() || each.column().strategy().isAssociative());
+    /** Whether the value removes something from a document or an array that it meets. */
+    boolean erases(int column, Cell value) {
+        Erasures erasures = folded(column).erasures();
+        return erasures != null && erasures.areIn(List.of(value));
+    }
+
+    /**
+     * The entry for a page of sorted rows, or of entries for other pages. It sorts as the last one
+     * does.
+     */
+    InputRow entryFor(LiveOrder order, List<InputRow> rows, Problems problems) {
+        InputRow last = rows.get(rows.size() - 1);
+        boolean folds =
+                rows.stream().noneMatch(row -> row.is(Flag.OPAQUE))
+                        && Arrays.stream(order.values)
+                                .allMatch(column -> isAssociative(column, rows));
+        return folds
+                ? last.withColumns(summary(order, rows, problems))
+                : last.with(Flag.OPAQUE, true);
     }
 
     boolean canWithdraw(int column) {
@@ -120,7 +138,7 @@ final class LiveFold {
     }
 
     /** One row that counts as these sorted ones do. A column that none of them has is absent. */
-    byte[] summary(LiveOrder order, List<InputRow> rows, Problems problems) {
+    private byte[] summary(LiveOrder order, List<InputRow> rows, Problems problems) {
         RowEditor summary = new RowEditor(columns.length).edit(new byte[columns.length]);
         if (rows.isEmpty()) {
             return summary.build();
@@ -165,6 +183,21 @@ final class LiveFold {
         Folded folded = folded(column);
         ColumnMerger withdrawal = requireNonNull(folded.withdrawal());
         return Cell.atOrNull(apply(folded, withdrawal, rowOf(stored), part, problems), 0);
+    }
+
+    /** Whether the fold of the rows' values does to any earlier value what they do in turn. */
+    private boolean isAssociative(int column, List<InputRow> rows) {
+        Folded folded = folded(column);
+        if (folded.overwrites() || folded.column().strategy().isAssociative()) {
+            return true;
+        }
+        List<Cell> values =
+                rows.stream()
+                        .map(row -> row.cells(columns.length))
+                        .filter(cells -> cells.hasValue(column))
+                        .map(cells -> cells.value(column))
+                        .toList();
+        return values.isEmpty() || (folded.erasures() != null && !folded.erasures().areIn(values));
     }
 
     /** Takes and returns a value with its index. A value that fails leaves them as they were. */

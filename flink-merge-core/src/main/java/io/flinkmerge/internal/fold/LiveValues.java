@@ -77,7 +77,11 @@ final class LiveValues {
         for (int column : columnsOf(added, shown, shift, problems)) {
             if (updatable.get(column) || !exists) {
                 Cell start = startOf(column, shown, shift, live, problems);
-                set(column, start, shift, problems);
+                set(
+                        column,
+                        withoutErased(column, start, sent.valueOrNull(column), problems),
+                        shift,
+                        problems);
             }
         }
         for (Group group : layout.groups()) {
@@ -177,6 +181,22 @@ final class LiveValues {
             return null;
         }
         return old == null ? value : withdraw(column, value, old, live, problems);
+    }
+
+    /**
+     * What a live row removes does not show in their fold, so it leaves the start as that row
+     * comes.
+     */
+    private @Nullable Cell withoutErased(
+            int column, @Nullable Cell start, @Nullable Cell sent, Problems problems) {
+        if (start == null || sent == null || !fold.erases(column, sent)) {
+            return start;
+        }
+        Cell patched = fold.merge(column, start, sent, problems);
+        Cell own = fold.merge(column, null, sent, problems);
+        return patched == null || own == null
+                ? patched
+                : fold.withdraw(column, patched, own, problems);
     }
 
     /** A sum goes with its last amount, unless it began with one from elsewhere. */

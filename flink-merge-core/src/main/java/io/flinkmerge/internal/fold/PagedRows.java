@@ -32,7 +32,7 @@ final class PagedRows implements RowSet {
     private final RowTree index;
     private final Map<LiveOrder, RowTree> trees = new LinkedHashMap<>();
     private final List<InputRow> feeds;
-    private final LiveFold fold;
+
     private final long signature;
     private long next;
 
@@ -47,7 +47,7 @@ final class PagedRows implements RowSet {
         this.pages = pages;
         this.scopes = scopes;
         this.feeds = feeds;
-        this.fold = fold;
+
         this.signature = header.page();
         this.next = header.number();
         this.index =
@@ -55,7 +55,7 @@ final class PagedRows implements RowSet {
                         pages,
                         FIRST_ROOT,
                         BY_COLUMNS,
-                        rows -> rows.get(rows.size() - 1).columns(),
+                        rows -> rows.get(rows.size() - 1),
                         () -> next++);
         for (LiveOrder order : fold.orders()) {
             trees.put(
@@ -64,7 +64,7 @@ final class PagedRows implements RowSet {
                             pages,
                             FIRST_ROOT - 1 - trees.size(),
                             order,
-                            rows -> fold.summary(order, rows, problems),
+                            rows -> fold.entryFor(order, rows, problems),
                             () -> next++));
         }
     }
@@ -104,8 +104,7 @@ final class PagedRows implements RowSet {
 
     @Override
     public List<InputRow> inOrder(LiveOrder order) {
-        RowTree tree = requireNonNull(trees.get(order));
-        return fold.isAssociative(order) ? tree.top() : rowsOf(tree);
+        return requireNonNull(trees.get(order)).summaries();
     }
 
     @Override
@@ -117,16 +116,11 @@ final class PagedRows implements RowSet {
 
     @Override
     public List<InputRow> drain() {
-        List<InputRow> rows = rowsOf(index);
+        List<InputRow> rows = new ArrayList<>();
+        index.anyMatch(row -> !rows.add(row));
         rows.sort(Comparator.comparingLong(InputRow::number));
         pages.clear();
         feeds.clear();
-        return rows;
-    }
-
-    private static List<InputRow> rowsOf(RowTree tree) {
-        List<InputRow> rows = new ArrayList<>();
-        tree.anyMatch(row -> !rows.add(row));
         return rows;
     }
 

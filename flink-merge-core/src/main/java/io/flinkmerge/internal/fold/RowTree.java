@@ -1,6 +1,7 @@
 package io.flinkmerge.internal.fold;
 
 import io.flinkmerge.internal.row.InputRow;
+import io.flinkmerge.internal.row.InputRow.Flag;
 
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A B-tree of rows in pages. An entry for a page has the number of that page's last row, and
@@ -26,14 +28,14 @@ final class RowTree {
     private final Pages pages;
     private final long root;
     private final Comparator<InputRow> order;
-    private final Function<List<InputRow>, byte[]> summary;
+    private final Function<List<InputRow>, InputRow> summary;
     private final LongSupplier newPage;
 
     RowTree(
             Pages pages,
             long root,
             Comparator<InputRow> order,
-            Function<List<InputRow>, byte[]> summary,
+            Function<List<InputRow>, InputRow> summary,
             LongSupplier newPage) {
         this.pages = pages;
         this.root = root;
@@ -42,8 +44,21 @@ final class RowTree {
         this.newPage = newPage;
     }
 
-    /** Entries that stand for all the rows, in order. */
-    List<InputRow> top() {
+    /** Entries that stand for all the rows, in order. An opaque page gives its own. */
+    List<InputRow> summaries() {
+        return opened(top()).toList();
+    }
+
+    private Stream<InputRow> opened(List<InputRow> entries) {
+        return entries.stream()
+                .flatMap(
+                        each ->
+                                each.is(Flag.OPAQUE)
+                                        ? opened(pages.get(each.page()))
+                                        : Stream.of(each));
+    }
+
+    private List<InputRow> top() {
         return pages.get(root);
     }
 
@@ -120,8 +135,7 @@ final class RowTree {
         }
         pages.put(page, entries);
         if (!entries.isEmpty()) {
-            InputRow last = entries.get(entries.size() - 1);
-            stored.add(last.withPage(page).withColumns(summary.apply(entries)));
+            stored.add(summary.apply(entries).withPage(page));
         }
         return stored;
     }

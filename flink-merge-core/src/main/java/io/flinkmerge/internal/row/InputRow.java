@@ -73,7 +73,10 @@ public final class InputRow {
          * On a start, it says instead that live rows made the key's row, and no plain event has
          * reached it.
          */
-        MADE_BY_LIVE_ROWS;
+        MADE_BY_LIVE_ROWS,
+
+        /** On an entry for a page, it says that no one row can stand for the page's. */
+        OPAQUE;
 
         private long bit() {
             return (ROLE_BITS + 1) << ordinal();

@@ -3,21 +3,19 @@ package io.flinkmerge.internal.version;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellOrder;
 import io.flinkmerge.internal.spec.Column;
-import io.flinkmerge.internal.strategy.ArrayKey;
 import io.flinkmerge.internal.strategy.ColumnMerger;
 import io.flinkmerge.internal.strategy.ColumnSlot;
 import io.flinkmerge.internal.strategy.VersionRule;
 import io.flinkmerge.internal.types.StoredTypes;
-import io.flinkmerge.strategy.JsonMode;
 
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import org.apache.flink.table.types.logical.RowType;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.Comparator;
+
+import static java.util.Objects.requireNonNull;
 
 /** Picks the history for a column's strategy and type. */
 final class Histories {
@@ -35,9 +33,6 @@ final class Histories {
         VersionRule rule = column.strategy().versionRule().orElseThrow();
         if (rule instanceof VersionRule.Newest) {
             return null;
-        } else if (rule instanceof VersionRule.Fields) {
-            return new PathHistory(
-                    cell, JsonMode.OVERRIDE, rules -> CellShape.overwritten(type), timeline);
         } else if (rule instanceof VersionRule.Oldest) {
             return AggregateHistory.first(cell, timeline);
         } else if (rule instanceof VersionRule.Extreme extreme) {
@@ -50,25 +45,16 @@ final class Histories {
             return new SequenceHistory(cell, sequence.limit(), timeline);
         } else if (rule instanceof VersionRule.Distinct) {
             return new SetHistory(cell, ((ArrayType) type).getElementType(), timeline);
-        } else if (rule instanceof VersionRule.Keyed keyed) {
-            if (keyed.key().versionField() != null) {
-                return AggregateHistory.combined(cell, withoutIndex(column), timeline);
-            }
-            return new PathHistory(
-                    cell, keyed.mode(), rules -> arrayReader(type, keyed.key(), rules), timeline);
+        } else if (rule instanceof VersionRule.Keyed keyed && keyed.key().versionField() != null) {
+            return AggregateHistory.combined(cell, withoutIndex(column), timeline);
         }
-        VersionRule.Paths paths = (VersionRule.Paths) rule;
-        if (type.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.ROW)) {
-            return new PathHistory(
-                    cell, paths.mode(), rules -> CellShape.of(type, rules), timeline);
-        }
-        History text =
+        History members =
                 new PathHistory(
                         cell,
-                        paths.mode(),
-                        rules -> new JsonChangeReader(rules, paths.arrays()),
+                        requireNonNull(ChangeReader.of(rule, type, true)),
+                        requireNonNull(ChangeReader.of(rule, type, false)),
                         timeline);
-        return StoredTypes.isVariant(type) ? new VariantHistory(cell, text) : text;
+        return StoredTypes.isVariant(type) ? new VariantHistory(cell, members) : members;
     }
 
     /**
@@ -81,11 +67,5 @@ final class Histories {
                 .merger(
                         new ColumnSlot(
                                 column.position(), -1, type, type, Long.MAX_VALUE, classLoader));
-    }
-
-    private static ChangeReader arrayReader(LogicalType type, ArrayKey key, PatchRules rules) {
-        return type instanceof ArrayType array
-                ? KeyedArray.ofRows(key, (RowType) array.getElementType(), rules)
-                : KeyedArray.ofJson(key, rules);
     }
 }

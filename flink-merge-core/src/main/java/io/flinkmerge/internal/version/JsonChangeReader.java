@@ -53,8 +53,8 @@ final class JsonChangeReader implements ChangeReader {
         return readNormalised(normalise(value));
     }
 
-    /** As {@link #read}, with changes that outlast the next call. */
-    List<Change> readCopy(Cell value) throws InvalidJsonException {
+    @Override
+    public List<Change> readCopy(Cell value) throws InvalidJsonException {
         return readNormalised(Arrays.copyOf(normalise(value), normaliser.documentLength()));
     }
 

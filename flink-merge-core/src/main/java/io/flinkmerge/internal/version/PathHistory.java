@@ -4,12 +4,10 @@ import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.strategy.BadValueException;
 import io.flinkmerge.internal.strategy.InvalidJsonException;
-import io.flinkmerge.strategy.JsonMode;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -54,14 +52,10 @@ final class PathHistory implements History {
         }
     }
 
-    PathHistory(
-            int cell,
-            JsonMode mode,
-            Function<PatchRules, ChangeReader> readers,
-            Timeline timeline) {
+    PathHistory(int cell, ChangeReader patches, ChangeReader wholeValues, Timeline timeline) {
         this.cell = cell;
-        this.patches = readers.apply(new PatchRules(mode, true));
-        this.wholeValues = readers.apply(new PatchRules(mode, false));
+        this.patches = patches;
+        this.wholeValues = wholeValues;
         this.timeline = timeline;
     }
 

@@ -53,7 +53,10 @@ class LiveRowsBenchmark {
         LiveKey(Backend backend, int rows) throws Exception {
             merge =
                     new MergeHarness(
-                            Specs.keyed("latest INT, most INT, total BIGINT, tags ARRAY<INT>")
+                            Specs.keyed(
+                                            "latest INT, most INT, total BIGINT, tags ARRAY<INT>, doc STRING, lines ARRAY<ROW<id INT, n INT>>")
+                                    .strategy("doc", MergeStrategy.mergeJson())
+                                    .strategy("lines", Specs.strategy("MERGE_BY(id)"))
                                     .strategy("most", MergeStrategy.max())
                                     .strategy("total", MergeStrategy.increment())
                                     .strategy("tags", MergeStrategy.union())
@@ -83,7 +86,15 @@ class LiveRowsBenchmark {
         }
 
         private static Row rowOf(RowKind kind, int value) {
-            return Row.ofKind(kind, 1, value, value, (long) value, new Integer[] {value % 5});
+            return Row.ofKind(
+                    kind,
+                    1,
+                    value,
+                    value,
+                    (long) value,
+                    new Integer[] {value % 5},
+                    "{\"a\":{\"m" + value % 3 + "\":" + value + "}}",
+                    new Row[] {Row.of(value % 2, value)});
         }
 
         @Override

@@ -365,4 +365,20 @@ class ChangesTest {
     private static Row tags(RowKind kind, Integer... tags) {
         return Row.ofKind(kind, 1, tags);
     }
+
+    @Test
+    void aLiveRowsPatchRemovesAMemberThatCameFromTheTarget() throws Exception {
+        FoldedKey key =
+                new FoldedKey(
+                                Specs.keyed("doc STRING")
+                                        .strategy("doc", Specs.strategy("MERGE_JSON(merge-patch)"))
+                                        .updatingInput())
+                        .preload(Row.of(1, "{\"a\":1,\"b\":2}"));
+
+        key.change(Row.of(1, "{\"a\":null,\"c\":3}"));
+        assertThat(key.row()).isEqualTo(Row.of(1, "{\"b\":2,\"c\":3}"));
+
+        key.change(Row.of(1, "{\"d\":4}"), Row.ofKind(DELETE, 1, "{\"a\":null,\"c\":3}"));
+        assertThat(key.row()).isEqualTo(Row.of(1, "{\"b\":2,\"d\":4}"));
+    }
 }

@@ -13,7 +13,9 @@ import net.jqwik.api.Tag;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.BinaryOperator;
@@ -42,6 +44,9 @@ class LiveRowsPropertyTest {
             String strategy,
             Function<Line, Object> value,
             Function<List<Line>, Object> expected) {}
+
+    /** The field of the INCREMENT column. */
+    private static final int SUM = 7;
 
     private static final Function<Line, Object> AMOUNT = Line::amount;
     private static final Function<Line, Object> TAGS = line -> new Integer[] {line.tag()};
@@ -109,6 +114,42 @@ class LiveRowsPropertyTest {
                                             .collect(joining(",", "{", "}"))),
                     new Folded(
                             "STRING",
+                            "MERGE_JSON(merge-patch)",
+                            line ->
+                                    "{\"t"
+                                            + line.tag()
+                                            + "\":"
+                                            + (erases(line) ? null : line.id())
+                                            + "}",
+                            lines ->
+                                    tagged(lines).entrySet().stream()
+                                            .map(
+                                                    tag ->
+                                                            "\"t"
+                                                                    + tag.getKey()
+                                                                    + "\":"
+                                                                    + tag.getValue())
+                                            .collect(joining(",", "{", "}"))),
+                    new Folded(
+                            "ARRAY<ROW<tag INT, id INT, gone BOOLEAN>>",
+                            "UPSERT_BY(tag, delete = gone)",
+                            line -> new Row[] {Row.of(line.tag(), line.id(), erases(line))},
+                            lines ->
+                                    tagged(lines).entrySet().stream()
+                                            .map(tag -> Row.of(tag.getKey(), tag.getValue(), false))
+                                            .toArray(Row[]::new)),
+                    new Folded(
+                            "STRING",
+                            "MERGE_JSON",
+                            line ->
+                                    "{\"a\":"
+                                            + (line.id() % 50 == 7
+                                                    ? null
+                                                    : "{" + memberOf(line) + "}")
+                                            + "}",
+                            lines -> "{\"a\":" + sinceLastReset(lines) + "}"),
+                    new Folded(
+                            "STRING",
                             "CONCAT",
                             line -> "t" + line.tag(),
                             lines ->
@@ -140,6 +181,17 @@ class LiveRowsPropertyTest {
                 .forEach(i -> spec.strategy("c" + i, strategyOf(columns.get(i))));
         FoldedKey key = new FoldedKey(versioned ? spec.comparisonColumns("ts") : spec);
         List<Line> live = new ArrayList<>();
+        if (random.nextBoolean()) {
+            // The target holds an older copy, which the source's first change replaces.
+            Row copy = expected(List.of(new Line(-1, 0, 5, 9)), columns);
+            // A sum from the target would keep the row for ever, as it may stand for other rows.
+            copy.setField(SUM, null);
+            key.preload(copy);
+            live.add(new Line(-2, 0, random.nextBoolean() ? null : 1, 8));
+            key.update(
+                    Row.join(Row.ofKind(UPDATE_BEFORE), copy),
+                    rowOf(UPDATE_AFTER, live.get(0), columns));
+        }
         int most = List.of(3, 40, 400).get(random.nextInt(20) == 0 ? 2 : random.nextInt(2));
 
         for (int id = 0; id < 3 * most || !live.isEmpty(); id++) {
@@ -202,6 +254,30 @@ class LiveRowsPropertyTest {
     private static Function<List<Line>, Object> amounts(BinaryOperator<Integer> fold) {
         return lines ->
                 lines.stream().map(Line::amount).filter(Objects::nonNull).reduce(fold).orElse(null);
+    }
+
+    /** So few that some pages hold none. */
+    private static boolean erases(Line line) {
+        return line.id() % 40 == 3;
+    }
+
+    private static Map<Integer, Integer> tagged(List<Line> lines) {
+        Map<Integer, Integer> ids = new LinkedHashMap<>();
+        lines.forEach(
+                line -> ids.compute(line.tag(), (tag, old) -> erases(line) ? null : line.id()));
+        return ids;
+    }
+
+    private static String sinceLastReset(List<Line> lines) {
+        List<String> members = new ArrayList<>();
+        for (Line line : lines) {
+            if (line.id() % 50 == 7) {
+                members.clear();
+            } else {
+                members.add(memberOf(line));
+            }
+        }
+        return members.isEmpty() ? "null" : "{" + String.join(",", members) + "}";
     }
 
     private static int factorOf(Line line) {
