@@ -15,8 +15,11 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -25,10 +28,12 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Properties;
 import java.util.SplittableRandom;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.LongStream;
@@ -41,7 +46,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 class PartialJdbcBenchmark {
 
-    private static final int EVENTS = Integer.getInteger("benchmark.events", 400_000);
+    private static final int EVENTS = Integer.getInteger("benchmark.events", 1_000_000);
     private static final int ROUNDS = Integer.getInteger("benchmark.rounds", 3);
     private static final int PARALLELISM = Integer.getInteger("benchmark.parallelism", 1);
     private static final int KEYS = 200_000;
@@ -54,6 +59,8 @@ class PartialJdbcBenchmark {
                     .strategy("n", MergeStrategy.increment())
                     .strategy("doc", MergeStrategy.mergeJson())
                     .build();
+
+    private static volatile long sent;
 
     /** Adds one to a counter, and sets a member of a small document. */
     public record Event(Long id, Long n, String doc) {}
@@ -75,6 +82,14 @@ class PartialJdbcBenchmark {
         }
     }
 
+    private enum Contender {
+        MERGE,
+        /** A batch of one-row statements, which the driver rewrites into long lists of values. */
+        VALUES,
+        /** One statement that takes an array for each column. */
+        ARRAYS
+    }
+
     /** The application's time is that of its whole statement, of which the wait is a part. */
     private record Result(double eventsPerSecond, double applicationMillis) {}
 
@@ -86,44 +101,72 @@ class PartialJdbcBenchmark {
     @Test
     void compare() throws Exception {
         List<String> lines = new ArrayList<>();
-        lines.add(
-                "| Keys | Merge, events/s | `ON CONFLICT`, events/s | Ratio | Application's p99 beside the merge | Beside `ON CONFLICT` |");
-        lines.add("|---|--:|--:|--:|--:|--:|");
-        run(Keys.UNIFORM, true, EVENTS / 4);
-        run(Keys.UNIFORM, false, EVENTS / 4);
+        lines.add("| Keys | Contender | Events/s | Merge's ratio | Application's p99, ms |");
+        lines.add("|---|---|--:|--:|--:|");
+        for (Contender contender : Contender.values()) {
+            run(Keys.UNIFORM, contender, contender == Contender.MERGE ? EVENTS : EVENTS / 4);
+        }
         for (Keys keys : Keys.values()) {
-            List<Result> ours = new ArrayList<>();
-            List<Result> theirs = new ArrayList<>();
+            Map<Contender, List<Result>> results = new EnumMap<>(Contender.class);
             for (int round = 0; round < ROUNDS; round++) {
-                ours.add(run(keys, true, EVENTS));
-                theirs.add(run(keys, false, EVENTS));
+                for (Contender contender : Contender.values()) {
+                    results.computeIfAbsent(contender, first -> new ArrayList<>())
+                            .add(run(keys, contender, EVENTS));
+                }
             }
-            double merged = median(ours, Result::eventsPerSecond);
-            double upserted = median(theirs, Result::eventsPerSecond);
-            lines.add(
-                    String.format(
-                            Locale.ROOT,
-                            "| %s | %,.0f | %,.0f | %.2fx | %.0f ms | %.0f ms |",
-                            keys.name().toLowerCase(Locale.ROOT),
-                            merged,
-                            upserted,
-                            merged / upserted,
-                            median(ours, Result::applicationMillis),
-                            median(theirs, Result::applicationMillis)));
+            double merged = median(results.get(Contender.MERGE), Result::eventsPerSecond);
+            results.forEach(
+                    (contender, rounds) ->
+                            lines.add(
+                                    String.format(
+                                            Locale.ROOT,
+                                            "| %s | %s | %,.0f | %.2f | %.0f |",
+                                            keys,
+                                            contender,
+                                            median(rounds, Result::eventsPerSecond),
+                                            merged / median(rounds, Result::eventsPerSecond),
+                                            median(rounds, Result::applicationMillis))));
         }
         Files.write(RESULTS, lines);
     }
 
+    /** The live heap while events gather for a checkpoint that is a minute away. */
+    @ParameterizedTest
+    @ValueSource(strings = {"rocksdb", "hashmap"})
+    void heap(String backend) throws Exception {
+        createTable();
+        Map<String, String> settings =
+                Map.of(
+                        "state.backend.type",
+                        backend,
+                        "execution.checkpointing.interval",
+                        "1 min",
+                        "execution.checkpointing.min-pause",
+                        "1 min",
+                        "execution.checkpointing.dir",
+                        checkpoints.toUri().toString());
+        StreamExecutionEnvironment env =
+                flink.environment(Configuration.fromMap(settings), PARALLELISM);
+        merge(events(env, Keys.UNIFORM, Long.MAX_VALUE - 1));
+        sent = 0;
+        flink.start(env);
+
+        List<String> lines =
+                new ArrayList<>(List.of("| Events waiting | Live heap, MB |", "|--:|--:|"));
+        for (long waiting = EVENTS; waiting <= 9L * EVENTS; waiting += 4L * EVENTS) {
+            while (sent < waiting) {
+                Thread.sleep(10);
+            }
+            System.gc();
+            long bytes = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+            lines.add(String.format(Locale.ROOT, "| %,d | %d |", sent, bytes >> 20));
+        }
+        Files.write(RESULTS.resolveSibling("partial-jdbc-heap-" + backend + ".md"), lines);
+    }
+
     /** Times the whole job, with a checkpoint each second. */
-    private Result run(Keys keys, boolean merges, int count) throws Exception {
-        postgres.execute(
-                """
-                DROP TABLE IF EXISTS t;
-                CREATE TABLE t (id bigint PRIMARY KEY, n bigint, name text, doc jsonb);
-                INSERT INTO t SELECT id, 0, 'name', '{"a":1,"b":{"c":2}}' FROM generate_series(0, %d) id;
-                CHECKPOINT"""
-                        .formatted(KEYS - 1));
-        postgres.execute("VACUUM ANALYZE t");
+    private Result run(Keys keys, Contender contender, int count) throws Exception {
+        createTable();
         JdbcDatabase database = JdbcDatabase.of(postgres);
         Map<String, String> settings =
                 Map.of(
@@ -133,13 +176,12 @@ class PartialJdbcBenchmark {
                         checkpoints.toUri().toString());
         StreamExecutionEnvironment env =
                 flink.environment(Configuration.fromMap(settings), PARALLELISM);
-        DataStream<Event> events =
-                env.fromSequence(1, count).map(i -> new Event(keys.of(i), 1L, "{\"a\":" + i + "}"));
-        if (merges) {
-            JdbcTable.of(database.url(), "t")
-                    .write(Merge.ofObjects(SPEC, Event.class).withUid("t"), events);
+        DataStream<Event> events = events(env, keys, count);
+        if (contender == Contender.MERGE) {
+            merge(events);
         } else {
-            events.keyBy(Event::id).sinkTo(new Upserts(database.url()));
+            events.keyBy(Event::id)
+                    .sinkTo(new Upserts(database.url(), contender == Contender.ARRAYS));
         }
 
         try (Application application =
@@ -162,17 +204,46 @@ class PartialJdbcBenchmark {
         }
     }
 
+    private void createTable() throws SQLException {
+        postgres.execute(
+                """
+                DROP TABLE IF EXISTS t;
+                CREATE TABLE t (id bigint PRIMARY KEY, n bigint, name text, doc jsonb);
+                INSERT INTO t SELECT id, 0, 'name', '{"a":1,"b":{"c":2}}' FROM generate_series(0, %d) id;
+                CHECKPOINT"""
+                        .formatted(KEYS - 1));
+        postgres.execute("VACUUM ANALYZE t");
+    }
+
+    private static DataStream<Event> events(StreamExecutionEnvironment env, Keys keys, long count) {
+        return env.fromSequence(1, count)
+                .map(
+                        i -> {
+                            if (i % 1024 == 0) {
+                                sent = i;
+                            }
+                            return new Event(keys.of(i), 1L, "{\"a\":" + i + "}");
+                        });
+    }
+
+    private void merge(DataStream<Event> events) {
+        JdbcTable.of(JdbcDatabase.of(postgres).url(), "t")
+                .write(Merge.ofObjects(SPEC, Event.class).withUid("t"), events);
+    }
+
     private static double median(List<Result> results, ToDoubleFunction<Result> figure) {
         return results.stream().mapToDouble(figure).sorted().toArray()[results.size() / 2];
     }
 
     /** What a careful user would write by hand. It counts twice after a failure. */
-    private record Upserts(String url) implements Sink<Event> {
+    private record Upserts(String url, boolean sendsArrays) implements Sink<Event> {
 
         @Override
         public SinkWriter<Event> createWriter(WriterInitContext context) throws IOException {
             try {
-                return new UpsertWriter(DriverManager.getConnection(url));
+                Properties settings = new Properties();
+                settings.put("reWriteBatchedInserts", String.valueOf(!sendsArrays));
+                return new UpsertWriter(DriverManager.getConnection(url, settings), sendsArrays);
             } catch (SQLException e) {
                 throw new IOException(e);
             }
@@ -180,8 +251,8 @@ class PartialJdbcBenchmark {
     }
 
     /**
-     * Sends each column as an array. A statement can change a row only once, so a key's second
-     * event goes into the batch's second statement, and so on.
+     * A statement can change a row only once, so a key's second event goes into the batch's second
+     * statement, and so on.
      */
     private static final class UpsertWriter implements SinkWriter<Event> {
 
@@ -189,16 +260,20 @@ class PartialJdbcBenchmark {
         private final Map<Long, Integer> counts = new HashMap<>();
         private final Connection connection;
         private final PreparedStatement upsert;
+        private final boolean sendsArrays;
         private int size;
 
-        UpsertWriter(Connection connection) throws SQLException {
+        UpsertWriter(Connection connection, boolean sendsArrays) throws SQLException {
+            this.sendsArrays = sendsArrays;
             this.connection = connection;
             connection.setAutoCommit(false);
             this.upsert =
                     connection.prepareStatement(
-                            """
-                            INSERT INTO t (id, n, doc) SELECT id, n, doc::jsonb FROM unnest(?, ?, ?) e (id, n, doc)
-                            ON CONFLICT (id) DO UPDATE SET n = t.n + excluded.n, doc = t.doc || excluded.doc""");
+                            "INSERT INTO t (id, n, doc) "
+                                    + (sendsArrays
+                                            ? "SELECT id, n, doc::jsonb FROM unnest(?, ?, ?) e (id, n, doc)"
+                                            : "VALUES (?, ?, ?::jsonb)")
+                                    + " ON CONFLICT (id) DO UPDATE SET n = t.n + excluded.n, doc = t.doc || excluded.doc");
         }
 
         @Override
@@ -218,10 +293,11 @@ class PartialJdbcBenchmark {
             try {
                 for (List<Event> events : statements) {
                     events.sort(Comparator.comparing(Event::id));
-                    upsert.setObject(1, events.stream().mapToLong(Event::id).toArray());
-                    upsert.setObject(2, events.stream().mapToLong(Event::n).toArray());
-                    upsert.setObject(3, events.stream().map(Event::doc).toArray(String[]::new));
-                    upsert.addBatch();
+                    if (sendsArrays) {
+                        addArrays(events);
+                    } else {
+                        sendValues(events);
+                    }
                 }
                 upsert.executeBatch();
                 connection.commit();
@@ -236,6 +312,24 @@ class PartialJdbcBenchmark {
         @Override
         public void close() throws SQLException {
             connection.close();
+        }
+
+        private void addArrays(List<Event> events) throws SQLException {
+            upsert.setObject(1, events.stream().mapToLong(Event::id).toArray());
+            upsert.setObject(2, events.stream().mapToLong(Event::n).toArray());
+            upsert.setObject(3, events.stream().map(Event::doc).toArray(String[]::new));
+            upsert.addBatch();
+        }
+
+        /** The driver would join a longer batch into a statement that has a key twice. */
+        private void sendValues(List<Event> events) throws SQLException {
+            for (Event event : events) {
+                upsert.setLong(1, event.id());
+                upsert.setLong(2, event.n());
+                upsert.setString(3, event.doc());
+                upsert.addBatch();
+            }
+            upsert.executeBatch();
         }
     }
 }

@@ -176,6 +176,39 @@ abstract class SessionBehaviour {
     }
 
     @Test
+    void keysChangePlacesOnlyWhereNoRowCanTell() throws Exception {
+        database().execute("CREATE TABLE w (id int PRIMARY KEY, n bigint, code int)");
+        table = database().declare("w", "id INT, n BIGINT", "id");
+        assertThat(open().transact(Transaction::showsOnlyFinalRows)).isTrue();
+
+        database().execute("CREATE UNIQUE INDEX codes ON w (code)");
+        assertThat(open().transact(Transaction::showsOnlyFinalRows)).isFalse();
+
+        database().execute("CREATE TABLE v (id int PRIMARY KEY, n bigint CHECK (n < 5))");
+        table = database().declare("v", "id INT, n BIGINT", "id");
+        assertThat(open().transact(Transaction::showsOnlyFinalRows)).isFalse();
+    }
+
+    @Test
+    void anEmptyTableThatRefusesAHundredRowsInTurnIsAtFault() throws Exception {
+        database().execute("DELETE FROM t");
+        raiseBefore(Kind.INSERT, "TRUE");
+
+        assertThat(judge(open(), insert(1L, "a", 1L))).isNotNull();
+        assertThatThrownBy(
+                        () ->
+                                open().transact(
+                                                t -> {
+                                                    for (long id = 0; id < 100; id++) {
+                                                        write(t, insert(id, "a", 1L));
+                                                        t.checkAccepts(Kind.INSERT);
+                                                    }
+                                                    return t;
+                                                }))
+                .hasMessageContaining("takes no INSERT at all");
+    }
+
+    @Test
     void theLedgerReplacesAllLinesOrNoneAndTellsWritersApart() throws Exception {
         String writer = "it's \\ a job 😀";
         List<Line> old =

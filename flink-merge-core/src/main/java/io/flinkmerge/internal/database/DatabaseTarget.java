@@ -35,7 +35,7 @@ public interface DatabaseTarget extends Serializable {
     /** The parallelism that the merge must have, if the table decides it. */
     Optional<Integer> parallelism();
 
-    /** How many events one transaction takes at most. */
+    /** How many rows one transaction writes at most. */
     int batchSize();
 
     /**

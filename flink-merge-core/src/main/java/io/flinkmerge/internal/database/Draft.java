@@ -40,6 +40,7 @@ public final class Draft {
     private final Map<Key, List<Step>> parked = new LinkedHashMap<>();
     private final List<Fate> fates = new ArrayList<>();
     private final List<Runnable> undoing = new ArrayList<>();
+    private final Runnable dropLastFate = () -> fates.remove(fates.size() - 1);
 
     public Draft(Memory memory) {
         this.memory = memory;
@@ -91,7 +92,8 @@ public final class Draft {
     }
 
     boolean isParked(Key key) throws IOException {
-        return !parked(key).isEmpty();
+        List<Step> edited = parked.get(key);
+        return !(edited == null ? memory.parked(key) : edited).isEmpty();
     }
 
     void park(Step step) throws IOException {
@@ -111,7 +113,7 @@ public final class Draft {
 
     void add(Fate fate) {
         fates.add(fate);
-        undoing.add(() -> fates.remove(fates.size() - 1));
+        undoing.add(dropLastFate);
     }
 
     List<Fate> fates() {

@@ -61,7 +61,7 @@ public final class EarlierState {
         this.rows = rows;
         this.deferred = deferred;
         this.copies = backend.queue("copied-rows");
-        this.changeEvents = new ChangeEvents(folding.layout());
+        this.changeEvents = folding.layout().changeEvents();
         this.outputRows = new OutputRows(folding.layout());
         this.writes = new RowWrites(folding);
     }

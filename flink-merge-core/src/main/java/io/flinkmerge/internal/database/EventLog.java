@@ -2,89 +2,63 @@ package io.flinkmerge.internal.database;
 
 import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
-import io.flinkmerge.internal.state.EventSerializer;
-import io.flinkmerge.internal.state.SerializerTypeInfo;
-
-import org.apache.flink.api.common.functions.RuntimeContext;
-import org.apache.flink.api.common.state.MapState;
-import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.Types;
 
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableSet;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.LongSummaryStatistics;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * The events that wait for a checkpoint before they are written, in the order in which they came.
- * An event's sequence is its position. The newest are on the heap, and the rest in state, in
- * segments that are split by key group so that they follow their keys when the job is rescaled.
+ * The events that wait for a checkpoint before they are written. An event's sequence is its
+ * position, which ascends as they come. They are kept by key group, so that they follow their keys
+ * when the job is rescaled.
  *
  * <p>Each attempt starts at a random distance from the last position. So a position names one
  * event, also among jobs that have started from the same savepoint.
  */
 final class EventLog {
 
-    private static final String SEGMENTS = "logged-events";
-    private static final int SEGMENT_BYTES = 2 << 20;
+    /** How much heap the newest events may take before they go to state. */
+    private static final int TAIL_BYTES = 2 << 20;
+
     private static final int EVENT_OVERHEAD = 128;
     private static final long ATTEMPT_DISTANCE = 1L << 40;
 
     private final KeyedBackend backend;
-    private final EventSerializer serializer;
+    private final List<GroupLog> groups = new ArrayList<>();
 
-    /** Under a group's key, by the position of the segment's first event. */
-    private final MapState<Long, List<Event>> stored;
+    /** The groups that have events, but for the current one. */
+    private final Queue<GroupLog> waiting =
+            new PriorityQueue<>(Comparator.comparingLong(GroupLog::next));
 
-    private final ValueState<@Nullable Long> storedDone;
-    private final NavigableSet<Long> segments = new TreeSet<>();
-    private final Deque<Event> head = new ArrayDeque<>();
-    private final Deque<Event> tail = new ArrayDeque<>();
-
-    /** For each key group, the position of the last event that has left. */
-    private final long[] done;
-
+    private GroupLog current;
     private long tailBytes;
     private long last;
     private long count;
 
     EventLog(RowLayout layout, KeyedBackend backend) throws Exception {
-        RuntimeContext context = backend.context();
         this.backend = backend;
-        this.serializer = new EventSerializer(layout.events().layout());
-        this.stored =
-                context.getMapState(
-                        new MapStateDescriptor<>(
-                                SEGMENTS,
-                                Types.LONG,
-                                Types.LIST(SerializerTypeInfo.events(layout.spec()))));
-        this.storedDone = context.getState(new ValueStateDescriptor<>("log-position", Types.LONG));
-        this.done = new long[backend.groupCount()];
-        for (int group = 0; group < done.length; group++) {
-            select(group);
-            done[group] = Objects.requireNonNullElse(storedDone.value(), 0L);
-            last = Math.max(last, done[group]);
-            for (Map.Entry<Long, List<Event>> segment : stored.entries()) {
-                segments.add(segment.getKey());
-                for (Event event : segment.getValue()) {
-                    count += event.sequence() > done[group] ? 1 : 0;
-                    last = Math.max(last, event.sequence());
-                }
-            }
+        GroupLog.Storage storage = GroupLog.Storage.open(layout, backend);
+        for (Key key : backend.groupKeys()) {
+            GroupLog group = new GroupLog(storage, key);
+            LongSummaryStatistics positions = group.stored(any -> true);
+            count += positions.getCount();
+            last = Math.max(last, Math.max(group.done(), positions.getMax()));
+            groups.add(group);
         }
+        current = groups.get(0);
+        groups.stream()
+                .skip(1)
+                .filter(group -> group.next() != GroupLog.NONE)
+                .forEach(waiting::add);
     }
 
     /** To be called once, before events are added. */
@@ -93,7 +67,7 @@ final class EventLog {
     }
 
     int groupCount() {
-        return done.length;
+        return groups.size();
     }
 
     long count() {
@@ -105,23 +79,16 @@ final class EventLog {
         return last;
     }
 
+    /** The position of the group's last event that has left. */
     long done(int group) {
-        return done[group];
+        return groups.get(group).done();
     }
 
     /** Whether the position is that of the group's last event to leave, or of one yet to leave. */
     boolean holds(int group, long position) throws IOException {
-        if (position <= done[group]) {
-            return position == done[group];
-        }
-        select(group);
         try {
-            for (List<Event> segment : stored.values()) {
-                if (segment.stream().anyMatch(event -> event.sequence() == position)) {
-                    return true;
-                }
-            }
-            return false;
+            return position == done(group)
+                    || groups.get(group).stored(each -> each == position).getCount() > 0;
         } catch (Exception e) {
             throw new IOException("Cannot read the logged events.", e);
         }
@@ -129,101 +96,76 @@ final class EventLog {
 
     /** Has the group's events up to a position left out. */
     void skipUpTo(int group, long position) {
-        done[group] = Math.max(done[group], position);
+        groups.get(group).skipUpTo(position);
         last = Math.max(last, position);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     void add(Event event) throws Exception {
-        tail.add(event.withSequence(++last));
+        GroupLog group = groups.get(backend.groupOf(event.key()));
+        boolean wasEmpty = group.next() == GroupLog.NONE;
+        group.add(event.withSequence(++last));
+        if (wasEmpty && group != current) {
+            waiting.add(group);
+        }
         count++;
-        tailBytes += sizeOf(event);
-        if (tailBytes >= SEGMENT_BYTES) {
-            storeTail();
+        tailBytes += EVENT_OVERHEAD + (long) event.cells().length;
+        if (tailBytes >= TAIL_BYTES) {
+            storeTails();
         }
     }
 
-    /** Removes the first event, unless it is beyond the given position. */
-    @Nullable Event poll(long upTo) throws Exception {
-        while (head.isEmpty() && !segments.isEmpty() && segments.first() <= upTo) {
-            readSegment();
+    /**
+     * Removes an event that is not beyond the given position. A key's events leave in their order.
+     *
+     * @param byGroup whether to finish one key group before the next, so that the events of a key
+     *     lie close. Otherwise all events leave in their order.
+     */
+    @Nullable Event poll(long upTo, boolean byGroup) throws Exception {
+        while (true) {
+            if (!byGroup || !isDue(current, upTo)) {
+                turnToOldest();
+            }
+            if (!isDue(current, upTo)) {
+                count = current.next() == GroupLog.NONE ? 0 : count;
+                return null;
+            }
+            Event event = current.poll();
+            if (event != null) {
+                count--;
+                return event;
+            }
         }
-        Deque<Event> from = segments.isEmpty() ? tail : head;
-        if (from.isEmpty() || from.getFirst().sequence() > upTo) {
-            count = from == tail && tail.isEmpty() ? 0 : count;
-            return null;
-        }
-        Event event = from.removeFirst();
-        done[backend.groupOf(event.key())] = event.sequence();
-        count--;
-        if (from == tail) {
-            tailBytes -= sizeOf(event);
-        } else if (head.isEmpty()) {
-            dropSegment();
-        }
-        return event;
     }
 
     /** Returns how far each key group has come. All that has left must have been written. */
     long[] snapshot() throws Exception {
-        storeTail();
-        for (int group = 0; group < done.length; group++) {
-            select(group);
-            storedDone.update(done[group]);
+        storeTails();
+        for (GroupLog group : groups) {
+            group.storeDone();
         }
-        return done.clone();
+        return groups.stream().mapToLong(GroupLog::done).toArray();
     }
 
-    private void storeTail() throws Exception {
-        if (tail.isEmpty()) {
-            return;
-        }
-        long segment = tail.getFirst().sequence();
-        Map<Integer, List<Event>> byGroup = new TreeMap<>();
-        tail.forEach(
-                event ->
-                        byGroup.computeIfAbsent(
-                                        backend.groupOf(event.key()), group -> new ArrayList<>())
-                                .add(event));
-        for (Map.Entry<Integer, List<Event>> group : byGroup.entrySet()) {
-            select(group.getKey());
-            stored.put(segment, group.getValue());
-        }
-        segments.add(segment);
-        tail.clear();
-        tailBytes = 0;
-    }
-
-    private void readSegment() throws Exception {
-        List<Event> events = new ArrayList<>();
-        for (int group = 0; group < done.length; group++) {
-            select(group);
-            for (Event event :
-                    Objects.requireNonNullElse(stored.get(segments.first()), List.<Event>of())) {
-                if (event.sequence() > done[group]) {
-                    events.add(serializer.current(event));
-                }
+    private void turnToOldest() {
+        GroupLog other = waiting.peek();
+        if (other != null && other.next() < current.next()) {
+            waiting.remove();
+            if (current.next() != GroupLog.NONE) {
+                waiting.add(current);
             }
-        }
-        events.sort(Comparator.comparingLong(Event::sequence));
-        head.addAll(events);
-        if (head.isEmpty()) {
-            dropSegment();
+            current = other;
         }
     }
 
-    private void dropSegment() throws Exception {
-        Long segment = segments.pollFirst();
-        for (int group = 0; group < done.length; group++) {
-            select(group);
-            stored.remove(segment);
+    private static boolean isDue(GroupLog group, long upTo) {
+        return group.next() != GroupLog.NONE && group.next() <= upTo;
+    }
+
+    private void storeTails() throws Exception {
+        for (GroupLog group : groups) {
+            group.storeTail();
         }
-    }
-
-    private void select(int group) {
-        backend.select(backend.groupKeys().get(group));
-    }
-
-    private static long sizeOf(Event event) {
-        return EVENT_OVERHEAD + (long) event.cells().length;
+        tailBytes = 0;
     }
 }

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,7 @@ final class LockedRows {
     private final RowWrites writes;
     private final TargetRows targetRows;
     private final Function<RowData, Event> encoder;
+    private final BitSet watched = new BitSet();
     private RowWrite.@Nullable Kind lastWrite;
     private int waves;
 
@@ -65,6 +67,9 @@ final class LockedRows {
         this.writes = writes;
         this.targetRows = targetRows;
         this.encoder = encoder;
+        writes.allColumns().stream()
+                .filter(column -> !transaction.combinesUpdatesOf(column))
+                .forEach(watched::set);
     }
 
     /** How many times rows have been locked. */
@@ -165,7 +170,10 @@ final class LockedRows {
         for (Row row : wave) {
             Step next = row.steps.getFirst();
             row.remembered = draft.row(next.key());
-            row.steps.forEach(step -> writes.addColumnsRead(step, columns));
+            for (Iterator<Step> steps = row.steps.iterator();
+                    steps.hasNext() && !columns.equals(writes.allColumns()); ) {
+                writes.addColumnsRead(steps.next(), columns);
+            }
             if (row.remembered != null) {
                 columns.or(writes.allColumns());
             }
@@ -239,8 +247,7 @@ final class LockedRows {
     }
 
     private boolean isCombinable(RowWrite write) {
-        return write.kind() == RowWrite.Kind.UPDATE
-                && write.columns().stream().allMatch(transaction::combinesUpdatesOf);
+        return write.kind() == RowWrite.Kind.UPDATE && !write.columns().intersects(watched);
     }
 
     private @Nullable String objectionTo(RowWrite write) throws IOException {

@@ -49,7 +49,7 @@ final class RowWrites {
         this.spec = folding.layout().spec();
         this.outputRows = new OutputRows(folding.layout());
         this.targetRows = folding.fold().targetRows();
-        this.changeEvents = new ChangeEvents(folding.layout());
+        this.changeEvents = folding.layout().changeEvents();
         this.columns = spec.writtenColumns();
         this.shape = OutputRows.shape(columns);
         this.positions = RowLayout.positions(columns);

@@ -29,7 +29,7 @@ final class StepFold {
         this.fold = folding.fold();
         this.runs = runs;
         this.reloads = new ReloadEvents(folding, classLoader);
-        this.changeEvents = new ChangeEvents(folding.layout());
+        this.changeEvents = folding.layout().changeEvents();
     }
 
     /** Whether the key is to forget what the table does not hold. */

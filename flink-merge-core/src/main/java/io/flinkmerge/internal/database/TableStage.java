@@ -91,7 +91,7 @@ public final class TableStage implements Stage, Receiver {
         this.pacer = pacer;
         this.memory = memory;
         this.draft = draft;
-        this.changeEvents = new ChangeEvents(folding.layout());
+        this.changeEvents = folding.layout().changeEvents();
         this.log = new EventLog(folding.layout(), subtask.backend());
 
         this.checkpointing = fence.checkpointsFollow();
@@ -252,7 +252,7 @@ public final class TableStage implements Stage, Receiver {
     }
 
     private boolean writeOne() throws Exception {
-        Event event = log.poll(dueUpTo);
+        Event event = log.poll(dueUpTo, writer().ignoresOrderOfKeys());
         if (event == null) {
             // More events may be due at any moment, unless they wait for a checkpoint.
             if (waitsForCheckpoints || finished) {
@@ -260,7 +260,7 @@ public final class TableStage implements Stage, Receiver {
             }
             return false;
         }
-        lastTaken = event.sequence();
+        lastTaken = Math.max(lastTaken, event.sequence());
         Step step =
                 changeEvents.isBlank(event)
                         ? Step.retry(event.key(), event.sequence(), event.time())

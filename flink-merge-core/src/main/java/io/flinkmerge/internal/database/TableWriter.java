@@ -14,6 +14,7 @@ import org.apache.flink.table.data.RowData;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,6 +27,9 @@ public final class TableWriter {
 
     /** Each wave is a round trip for which others wait, so batches shrink to need no more. */
     private static final int MAX_WAVES = 32;
+
+    /** How many steps a batch may have for each of its rows, if they can share a write. */
+    private static final int STEPS_PER_ROW = 4;
 
     /** At the end, parked steps wait at least this long for another writer to cure them. */
     private static final long PATIENCE_MILLIS = 3000;
@@ -42,9 +46,11 @@ public final class TableWriter {
     private final Function<RowData, Event> encoder;
     private final int batchSize;
     private final List<Step> batch = new ArrayList<>();
+    private final Set<Key> keys = new HashSet<>();
     private final Set<Key> parked = new LinkedHashSet<>();
     private final List<Key> forgotten = new ArrayList<>();
-    private int limit;
+    private long limit;
+    private boolean combinesSteps;
     private long bytes;
     private long unparked;
     private boolean reportsRejects = true;
@@ -72,8 +78,7 @@ public final class TableWriter {
     /** Takes the next step, and may write the batch. */
     public void add(Step step) throws IOException {
         // What a retry releases must not depend on where batches end, or a replay would differ.
-        if (step.isRetry()
-                && batch.stream().anyMatch(earlier -> earlier.key().equals(step.key()))) {
+        if (step.isRetry() && keys.contains(step.key())) {
             flush();
         }
         if (!journal.admits(step)) {
@@ -81,10 +86,11 @@ public final class TableWriter {
             return;
         }
         batch.add(step);
+        keys.add(step.key());
         for (Event event : step.events()) {
             bytes += event.cells().length;
         }
-        if (batch.size() >= limit || bytes >= MAX_BYTES) {
+        if (keys.size() >= batchSize || batch.size() >= limit || bytes >= MAX_BYTES) {
             flush();
         }
     }
@@ -96,6 +102,11 @@ public final class TableWriter {
         }
     }
 
+    /** Whether the table, as last seen, lets steps of different keys change places. */
+    boolean ignoresOrderOfKeys() {
+        return combinesSteps;
+    }
+
     /** Writes the batch in one transaction. */
     void flush() throws IOException {
         if (batch.isEmpty() && !journal.hasNews()) {
@@ -103,11 +114,10 @@ public final class TableWriter {
         }
         int waves = session.transact(this::write);
         journal.committed();
-        limit =
-                waves > MAX_WAVES
-                        ? Math.max(MAX_WAVES, limit / 2)
-                        : (int) Math.min(batchSize, 2L * limit);
+        long most = combinesSteps ? (long) batchSize * STEPS_PER_ROW : batchSize;
+        limit = Math.min(most, waves > MAX_WAVES ? Math.max(MAX_WAVES, limit / 2) : 2 * limit);
         batch.clear();
+        keys.clear();
         bytes = 0;
         for (Key key : forgotten) {
             if (!draft.isParked(key)) {
@@ -186,6 +196,7 @@ public final class TableWriter {
         if (journal.wasCommitted(transaction)) {
             return 0;
         }
+        combinesSteps = transaction.showsOnlyFinalRows();
         draft.undoTo(0);
         LockedRows rows = new LockedRows(transaction, draft, fold, writes, targetRows, encoder);
         rows.apply(lineUp(batch));

@@ -75,5 +75,11 @@ public interface Transaction {
     /** Whether deleting a row can change others of the table, as a cascade or a trigger may. */
     boolean deletesReachOtherRows();
 
+    /**
+     * Whether nothing could tell in which order different rows are written, or how often each is
+     * updated.
+     */
+    boolean showsOnlyFinalRows();
+
     Ledger ledger();
 }

@@ -64,7 +64,7 @@ final class BatchToChangelog implements BatchMerge {
                 new KeyProcessor(folding, subtask.time()::getCurrentProcessingTime, outbox);
         this.runs = new KeyRun(folding, true);
         this.reloads = new ReloadEvents(folding, classLoader);
-        this.changeEvents = new ChangeEvents(layout);
+        this.changeEvents = layout.changeEvents();
         this.actsOnUnmatchedRows = plan.spec.actsOnUnmatchedRows();
     }
 

@@ -67,7 +67,7 @@ final class BatchToDatabase implements BatchMerge {
                         draft,
                         Journal.NONE,
                         classLoader);
-        this.changeEvents = new ChangeEvents(layout);
+        this.changeEvents = layout.changeEvents();
         this.actsOnUnmatchedRows = plan.spec.actsOnUnmatchedRows();
         this.sorted = plan.needsSorting();
     }

@@ -97,7 +97,7 @@ public final class FunctionDriver<T> {
                         key -> pages,
                         null,
                         reports);
-        changeEvents = new ChangeEvents(layout);
+        changeEvents = layout.changeEvents();
         waiting = new SpilledEvents(layout, context);
         wait = new RetractionWait(context, this::now, resumed);
         // A row that is gone when its change is due would be taken for deleted.

@@ -38,7 +38,7 @@ public final class Fold {
 
     private final RowLayout layout;
     private final Function<Key, Pages> pages;
-    private final Cells eventCells;
+
     private final RowEditor editor;
     private final ErrorPolicy errorPolicy;
     private final KeyText keyText;
@@ -75,7 +75,7 @@ public final class Fold {
         CheckedSpec spec = layout.spec();
         this.layout = layout;
         this.pages = pages;
-        eventCells = new Cells(layout.events().layout().size());
+
         editor = layout.newEditor();
         errorPolicy = spec.errorPolicy();
         keyText = new KeyText(spec);
@@ -91,7 +91,7 @@ public final class Fold {
         upserts = new Upserts(layout, groups, versions, checks);
         deletes = new Deletes(layout, groups, versions);
         clauses = new Clauses(layout, strategies, upserts, deletes, context);
-        changeEvents = new ChangeEvents(layout);
+        changeEvents = layout.changeEvents();
         Feeds feeds = new Feeds(layout);
         LiveFold live = new LiveFold(layout, context.getUserCodeClassLoader());
         changes =
@@ -143,7 +143,7 @@ public final class Fold {
     /** Applies the NOT MATCHED BY SOURCE clauses to a row that no event matched. */
     public FoldResult applyWithoutEvent(Key key, byte[] stored) {
         Problems problems = problemsOf(key);
-        Cells nothing = eventCells.pointTo(layout.events().layout().blank());
+        Cells nothing = changeEvents.cellsOf(changeEvents.blank(key));
         return required.check(
                 stored, clauses.applyUnmatched(stored, nothing, problems), false, problems);
     }
@@ -161,7 +161,7 @@ public final class Fold {
 
     /** Whether the row has another primary key than the event, which has one. */
     public boolean belongsToAnotherKey(byte[] stored, Event incoming) {
-        Cells event = eventCells.pointTo(incoming.cells());
+        Cells event = changeEvents.cellsOf(incoming);
         Cells other = layout.edit(editor, stored);
         return incoming.key().isWhole()
                 && Arrays.stream(layout.key())
@@ -170,7 +170,7 @@ public final class Fold {
 
     /** Whether the event may remove a row. */
     public boolean mayDelete(Event incoming) {
-        Cells event = eventCells.pointTo(incoming.cells());
+        Cells event = changeEvents.cellsOf(incoming);
         return (incoming.kind() == RowKind.DELETE
                         || incoming.kind() == RowKind.UPDATE_BEFORE
                         || deletes.isMarked(event))
@@ -195,7 +195,7 @@ public final class Fold {
     }
 
     private FoldResult fold(byte @Nullable [] stored, Event incoming, Problems problems) {
-        Cells event = eventCells.pointTo(incoming.cells());
+        Cells event = changeEvents.cellsOf(incoming);
         if (checks.isMalformed(event, problems)) {
             return problems.refused(stored);
         }

@@ -36,7 +36,7 @@ public final class ExpiryQueue implements Stage {
     public ExpiryQueue(
             RowLayout layout, KeyQueue alarms, Fence fence, LongSupplier clock, Receiver next) {
         this.layout = layout;
-        this.events = new ChangeEvents(layout);
+        this.events = layout.changeEvents();
         this.alarms = alarms;
         this.fence = fence;
         this.clock = layout.spec().expiresByWatermark() ? () -> watermark : clock;

@@ -51,7 +51,7 @@ public final class Retractions implements Stage, Receiver {
             RetractionWait wait,
             long drainMillis,
             Receiver next) {
-        this.events = new ChangeEvents(layout);
+        this.events = layout.changeEvents();
         this.wait = wait;
 
         this.drainMillis = drainMillis;

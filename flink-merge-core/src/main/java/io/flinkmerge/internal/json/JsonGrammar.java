@@ -26,6 +26,7 @@ final class JsonGrammar {
     private byte[] text = {};
     private int length;
     private boolean ascii;
+    private boolean tooDeep;
 
     /** The subject is what messages call the text's value. */
     JsonGrammar(String subject) {
@@ -35,6 +36,7 @@ final class JsonGrammar {
     /** Copies a text, and returns where its value starts. */
     int begin(byte[] source, int offset, int sourceLength) {
         length = sourceLength;
+        tooDeep = false;
         if (!Buffers.suits(text.length, length + Long.BYTES)) {
             text = Buffers.fit(text, length + Long.BYTES);
         }
@@ -90,9 +92,15 @@ final class JsonGrammar {
     /** Steps into a container at the given level, and over the white space there. */
     int open(int start, int level) throws JsonException {
         if (level > MAX_DEPTH) {
+            tooDeep = true;
             throw refusal("nesting exceeds " + MAX_DEPTH + " levels", start);
         }
         return whiteSpace(start + 1);
+    }
+
+    /** Whether the text was refused for its nesting, and so may be valid. */
+    boolean wasTooDeep() {
+        return tooDeep;
     }
 
     int whiteSpace(int start) {

@@ -4,6 +4,9 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Optional;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Finds the bounds of tokens. Except where an end is passed, the text must be valid JSON. */
 public final class JsonText {
@@ -13,6 +16,21 @@ public final class JsonText {
     private static final long HIGH_BITS = 0x8080808080808080L;
 
     private JsonText() {}
+
+    /**
+     * Whether a text is one JSON value, without a byte order mark. Empty if it is nested too deeply
+     * to tell.
+     */
+    public static Optional<Boolean> isValue(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        JsonGrammar grammar = new JsonGrammar("the value");
+        try {
+            grammar.finish(grammar.value(grammar.begin(bytes, 0, bytes.length), 0), bytes, 0);
+            return Optional.of(!text.startsWith("\uFEFF"));
+        } catch (JsonException e) {
+            return grammar.wasTooDeep() ? Optional.empty() : Optional.of(false);
+        }
+    }
 
     /** Returns the first position after a byte order mark and white space, or else the end. */
     static int contentStart(byte[] text, int start, int end) {

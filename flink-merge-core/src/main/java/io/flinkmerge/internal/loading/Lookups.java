@@ -69,7 +69,7 @@ public final class Lookups implements Stage, Receiver {
             throws Exception {
         this.processor = processor;
         this.reports = folding.reports();
-        this.changeEvents = new ChangeEvents(folding.layout());
+        this.changeEvents = folding.layout().changeEvents();
         this.outbox = outbox;
         this.fence = fence;
         this.pacer = pacer;

@@ -54,7 +54,7 @@ public final class KeyProcessor {
         this.outbox = outbox;
         this.outputRows = new OutputRows(folding.layout());
         this.unknownRows = new UnknownRows(folding.layout());
-        this.changeEvents = new ChangeEvents(folding.layout());
+        this.changeEvents = folding.layout().changeEvents();
     }
 
     /** Folds an event into the row. Its change has the timestamp of the event's record. */

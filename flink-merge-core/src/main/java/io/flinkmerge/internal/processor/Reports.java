@@ -99,7 +99,7 @@ public final class Reports {
             byReason.put(reason, metrics.addGroup("reason", reason.name()).counter("events"));
         }
         this.trace = new KeyTrace(layout, keyForms);
-        this.changeEvents = new ChangeEvents(layout);
+        this.changeEvents = layout.changeEvents();
         this.keyText = new KeyText(spec);
         this.eventType = layout.events().layout().columnType();
         this.keyType = Key.layout(spec).columnType();

@@ -5,6 +5,7 @@ import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.InputRow.Flag;
 import io.flinkmerge.internal.row.InputRow.Role;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 
 import org.apache.flink.types.RowKind;
@@ -38,16 +39,15 @@ public final class ChangeEvents {
     private final Cells cells;
     private final Cells otherCells;
 
-    public ChangeEvents(RowLayout layout) {
-        EventLayout events = layout.events();
+    ChangeEvents(CheckedSpec spec, EventLayout events) {
         schema = events.layout();
         slot = events.inputRow();
-        keyColumns = RowLayout.positions(Key.columns(layout.spec()));
+        keyColumns = RowLayout.positions(Key.columns(spec));
         editor = new RowEditor(schema.size());
         cells = new Cells(schema.size());
         otherCells = new Cells(schema.size());
-        columnCount = layout.columnCount();
-        deleteColumn = layout.spec().deleteColumn().map(Column::position).orElse(-1);
+        columnCount = spec.columns().size();
+        deleteColumn = spec.deleteColumn().map(Column::position).orElse(-1);
     }
 
     public Note noteOf(Cells event) {
@@ -191,7 +191,12 @@ public final class ChangeEvents {
     }
 
     public Note noteOf(Event event) {
-        return noteOf(cells.pointTo(event.cells()));
+        return noteOf(cellsOf(event));
+    }
+
+    /** The event's cells, which stay found until this is asked about another event. */
+    public Cells cellsOf(Event event) {
+        return cells.pointTo(event.cells());
     }
 
     private Event with(Event event, List<InputRow> note) {

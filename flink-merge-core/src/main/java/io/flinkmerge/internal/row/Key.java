@@ -50,7 +50,12 @@ public final class Key implements Comparable<Key> {
 
     /** False if a column is NULL, or if the event was malformed or too large to have a key. */
     public boolean isWhole() {
-        return bytes.length > 0 && !Cell.of(bytes).children().contains(null);
+        for (int cell = 0; cell < bytes.length; cell = Cell.skip(bytes, cell)) {
+            if (Cell.atOrNull(bytes, cell) == null) {
+                return false;
+            }
+        }
+        return bytes.length > 0;
     }
 
     @Override

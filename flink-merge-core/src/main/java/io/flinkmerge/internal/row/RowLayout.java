@@ -41,6 +41,7 @@ public final class RowLayout {
     private final List<Slot> slots = new ArrayList<>();
     private final CheckedSpec spec;
     private final EventLayout events;
+    private final ChangeEvents changeEvents;
     private final CellSchema layout;
     private final byte[] blank;
     private final int status;
@@ -96,6 +97,7 @@ public final class RowLayout {
         lastEvent = spec.expireAfter().isPresent() ? add(Slot.of(Purpose.LAST_EVENT)) : NO_INDEX;
         layout = new CellSchema(List.copyOf(slots));
         blank = layout.blank();
+        changeEvents = new ChangeEvents(spec, events);
     }
 
     public static int[] positions(List<Column> columns) {
@@ -109,6 +111,11 @@ public final class RowLayout {
     /** Where an event holds what. */
     public EventLayout events() {
         return events;
+    }
+
+    /** The subtask's one reader of notes, so that its stages find an event's cells once. */
+    public ChangeEvents changeEvents() {
+        return changeEvents;
     }
 
     public CellSchema layout() {

@@ -13,8 +13,12 @@ import org.apache.flink.types.Row;
 
 import org.junit.jupiter.api.Test;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 import static io.flinkmerge.testing.Specs.named;
 import static org.apache.flink.types.RowKind.DELETE;
@@ -45,6 +49,31 @@ class LedgerTest {
             assertThat(merge.keysIn("rows")).isZero();
             assertThat(merge.keysIn("logged-events")).isZero();
         }
+    }
+
+    @Test
+    void aKeysEventsShareAWriteAcrossBatchesIfNoRowCanTell() throws Exception {
+        assertThat(writesOfTenEventsForEachKey(true)).isBetween(1000, 2500);
+        assertThat(writesOfTenEventsForEachKey(false)).isEqualTo(10_000);
+    }
+
+    @Test
+    void eventsAreWrittenInTheOrderOfArrivalIfARowCouldTell() throws Exception {
+        List<Integer> written = new ArrayList<>();
+        database.combinesUpdates = false;
+        database.constraint = row -> written.add(row.getInt(0));
+        try (MergeHarness merge = start(counter(), null)) {
+            for (int key = 0; key < 400; key++) {
+                merge.send(Row.of(key, 1L));
+                if (key % 150 == 0) {
+                    merge.checkpoint();
+                }
+            }
+            merge.restart(1);
+            merge.endEvents();
+        }
+
+        assertThat(written).hasSize(400).isSorted();
     }
 
     @Test
@@ -263,5 +292,24 @@ class LedgerTest {
 
     private long total() {
         return database.rows.get(1).getLong(1);
+    }
+
+    private static int writesOfTenEventsForEachKey(boolean combines) throws Exception {
+        MergeSpecBuilder spec =
+                Specs.keyed("n BIGINT, note INT").strategy("n", MergeStrategy.increment());
+        MemoryDatabase table = new MemoryDatabase(spec.build().checked());
+        AtomicInteger writes = new AtomicInteger();
+        IntStream.range(0, 1000).forEach(key -> table.set(key, 1, 0L));
+        table.combinesUpdates = combines;
+        table.constraint = row -> writes.incrementAndGet();
+        try (MergeHarness merge =
+                new MergeHarness(spec, Backend.HEAP, table.target(500), "job", null)) {
+            for (int event = 0; event < 10_000; event++) {
+                merge.send(Row.of(event % 1000, 1L, null));
+            }
+            merge.endEvents();
+        }
+        assertThat(table.rows.values()).allMatch(row -> row.getLong(1) == 10);
+        return writes.get();
     }
 }

@@ -253,6 +253,11 @@ final class MemoryDatabase {
         }
 
         @Override
+        public boolean showsOnlyFinalRows() {
+            return combinesUpdates;
+        }
+
+        @Override
         public Ledger ledger() {
             return this;
         }

@@ -3,7 +3,6 @@ package io.flinkmerge.internal.fold;
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellRowData;
 import io.flinkmerge.internal.fold.FoldResult.Outcome;
-import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.EventEncoder;
 import io.flinkmerge.internal.row.Key;
@@ -78,7 +77,8 @@ final class FoldedKey {
     /** Applies a {@code -U} and its {@code +U} as one event. */
     FoldedKey update(Row before, Row after) {
         Event pair =
-                new ChangeEvents(new RowLayout(spec))
+                new RowLayout(spec)
+                        .changeEvents()
                         .pair(encoder.apply(before), encoder.apply(after));
         return pair == null ? apply(before, after) : fold(pair);
     }
@@ -86,8 +86,7 @@ final class FoldedKey {
     /** Says that no {@code +U} is coming. */
     FoldedKey settle() {
         return fold(
-                new ChangeEvents(new RowLayout(spec))
-                        .settlement(Key.of(new byte[0]), Long.MAX_VALUE));
+                new RowLayout(spec).changeEvents().settlement(Key.of(new byte[0]), Long.MAX_VALUE));
     }
 
     private FoldedKey fold(Event event) {

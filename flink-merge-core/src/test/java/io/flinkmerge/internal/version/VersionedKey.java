@@ -8,7 +8,6 @@ import io.flinkmerge.internal.fold.FoldResult.Outcome;
 import io.flinkmerge.internal.fold.OutputRows;
 import io.flinkmerge.internal.fold.Pages;
 import io.flinkmerge.internal.fold.Problem;
-import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
@@ -117,8 +116,7 @@ final class VersionedKey {
     /** Says that no other half follows the retractions of an updating input. */
     VersionedKey settle() {
         Event settlement =
-                new ChangeEvents(new RowLayout(spec))
-                        .settlement(Key.of(new byte[0]), Long.MAX_VALUE);
+                new RowLayout(spec).changeEvents().settlement(Key.of(new byte[0]), Long.MAX_VALUE);
         last = fold.apply(stored, settlement);
         stored = last.row();
         last.problems().forEach(problem -> reasons.add(problem.reason()));

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A declared table that agrees with the database's: each column with its name and mapping. */
 public final class MatchedTable {
@@ -175,6 +176,19 @@ public final class MatchedTable {
                 && !field.column().is(ColumnTrait.WATCHED)
                 && !table.has(Trait.RUNS_CODE)
                 && !table.has(Trait.ROW_POLICIES);
+    }
+
+    /** Whether no row depends on another, and no value on those that its column had before. */
+    boolean showsOnlyFinalRows() {
+        return knowsEqualKeys()
+                && Stream.of(
+                                Trait.RUNS_CODE,
+                                Trait.ROW_POLICIES,
+                                Trait.REFERENCES_ITSELF,
+                                Trait.DELETES_SPREAD,
+                                Trait.SECOND_KEY)
+                        .noneMatch(table::has)
+                && values().stream().allMatch(field -> isUnwatched(field.position()));
     }
 
     /** Reads the selected fields, from the given column of the result on. The others are NULL. */

@@ -139,6 +139,11 @@ final class TableTransaction implements Transaction {
     }
 
     @Override
+    public boolean showsOnlyFinalRows() {
+        return session.table().showsOnlyFinalRows();
+    }
+
+    @Override
     public Ledger ledger() {
         return ledger;
     }

@@ -3,6 +3,7 @@ package io.flinkmerge.jdbc.internal.access;
 import io.flinkmerge.internal.database.RowWrite.Kind;
 import io.flinkmerge.jdbc.internal.dialect.CatalogTable.Column;
 import io.flinkmerge.jdbc.internal.dialect.CatalogTable.ColumnTrait;
+import io.flinkmerge.jdbc.internal.dialect.CatalogTable.Trait;
 import io.flinkmerge.jdbc.internal.dialect.Dialect;
 import io.flinkmerge.jdbc.internal.dialect.Field;
 import io.flinkmerge.jdbc.internal.dialect.Sql;
@@ -33,6 +34,9 @@ final class Trial {
     /** From each end of the key, since a trigger may well guard the old rows alone. */
     private static final int SAMPLES = 8;
 
+    /** So many refusals in a row, by a table that has no row to try, are no chance. */
+    private static final int REFUSALS_OF_EMPTY_TABLE = 100;
+
     private record Refusal(Kind kind, List<Field> fields, SQLException error) {}
 
     private final Connection connection;
@@ -42,6 +46,7 @@ final class Trial {
     private final Set<Kind> accepted = EnumSet.noneOf(Kind.class);
     private @Nullable Refusal last;
     private boolean keyAtFault;
+    private int untriedRefusals;
 
     Trial(Connection connection, MatchedTable table, Savepoints savepoints) {
         this.connection = connection;
@@ -87,8 +92,12 @@ final class Trial {
 
     private @Nullable SQLException errorOfOwnRows(Kind kind, List<Field> fields)
             throws SQLException {
+        List<Values> sample = sample();
+        if (sample.isEmpty() && last != null && mayRefuseAnyRow(last.error())) {
+            return ++untriedRefusals < REFUSALS_OF_EMPTY_TABLE ? null : last.error();
+        }
         SQLException error = null;
-        for (Values key : sample()) {
+        for (Values key : sample) {
             Sql sql = statement(kind, fields, copied()).add("TRUE");
             for (Field field : table.key()) {
                 sql.add(" AND " + field.sql() + dialect.operator(field, "="));
@@ -101,6 +110,12 @@ final class Trial {
             }
         }
         return error;
+    }
+
+    /** Only a trigger or a policy can. The classes of bad data and of constraints name a value. */
+    private boolean mayRefuseAnyRow(SQLException error) {
+        return (table.catalog().has(Trait.RUNS_CODE) || table.catalog().has(Trait.ROW_POLICIES))
+                && !String.valueOf(error.getSQLState()).matches("2[23].*");
     }
 
     /** A copy of a row is a duplicate, but the database notices that last. */

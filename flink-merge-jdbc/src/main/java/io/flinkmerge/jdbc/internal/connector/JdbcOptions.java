@@ -44,9 +44,9 @@ final class JdbcOptions {
     static final ConfigOption<Integer> MAX_ROWS =
             ConfigOptions.key("sink.buffer-flush.max-rows")
                     .intType()
-                    .defaultValue(1000)
+                    .defaultValue(4000)
                     .withDescription(
-                            "How many events one transaction takes at most; 0 for no such limit.");
+                            "How many rows one transaction writes at most; 0 for no such limit.");
 
     static final ConfigOption<Duration> INTERVAL =
             ConfigOptions.key("sink.buffer-flush.interval")

@@ -30,6 +30,11 @@ public record CatalogTable(
         RUNS_CODE,
         ROW_POLICIES,
         REFERENCES_ITSELF,
+
+        /**
+         * It has more than one unique index or exclusion, so one row can stand in another's way.
+         */
+        SECOND_KEY,
         /** Foreign keys lead from it back to it, or to a table that runs code. */
         DELETES_SPREAD
     }

@@ -82,11 +82,16 @@ final class MySqlCatalog {
                 traits.add(trait);
             }
         }
+        List<List<String>> keys = uniqueKeys(name);
+        if (keys.size() > 1) {
+            traits.add(Trait.SECOND_KEY);
+        }
         return new CatalogTable(
                 schema,
                 table,
                 new Sql("SHOW FULL COLUMNS FROM " + name).query(connection, r -> column(r, rules)),
-                uniqueKeys(name),
+                // A part that is an expression has no column.
+                keys.stream().filter(key -> !key.contains(null)).toList(),
                 List.of(),
                 row.getLong(2),
                 traits);
@@ -102,8 +107,7 @@ final class MySqlCatalog {
                                 keys.computeIfAbsent(
                                                 row.getString("Key_name"), k -> new ArrayList<>())
                                         .add(row.getString("Column_name")));
-        // A part that is an expression has no column.
-        return keys.values().stream().filter(key -> !key.contains(null)).toList();
+        return List.copyOf(keys.values());
     }
 
     private CatalogTable.Column column(ResultSet row, MySqlRules rules) throws SQLException {

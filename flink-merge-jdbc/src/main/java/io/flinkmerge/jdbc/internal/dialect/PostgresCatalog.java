@@ -42,6 +42,8 @@ final class PostgresCatalog {
               c.relkind IN ('v', 'm') AS view, c.relkind = 'p' AS partitioned, false AS no_transactions,
               EXISTS (SELECT FROM family JOIN coded USING (oid)) AS runs_code,
               c.relrowsecurity AS row_policies,
+              EXISTS (SELECT FROM pg_index WHERE indrelid IN (TABLE family) AND (indisunique OR indisexclusion)
+                GROUP BY indrelid HAVING count(*) > 1) AS second_key,
               EXISTS (SELECT FROM pg_constraint
                 WHERE conrelid IN (TABLE family) AND confrelid IN (TABLE family)) AS references_itself,
               EXISTS (SELECT FROM reached WHERE oid IN (TABLE family) OR oid IN (TABLE coded)) AS deletes_spread

@@ -1,38 +1,22 @@
 package io.flinkmerge.jdbc.internal.type;
 
+import io.flinkmerge.internal.json.JsonText;
 import io.flinkmerge.jdbc.internal.type.DatabaseType.Kind;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import org.jspecify.annotations.Nullable;
 
-import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A STRING in PostgreSQL's json or jsonb. */
 record PostgresJson(DatabaseType column) implements StringMappings.OfText {
 
-    private static final String MALFORMED = "it is not JSON";
-
     /** What a numeric holds before and after its point. */
     private static final int MAX_DIGITS = 131_072;
 
     private static final int MAX_SCALE = 16_383;
-
-    private static final JsonFactory JSON =
-            JsonFactory.builder()
-                    .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-                    .streamReadConstraints(
-                            StreamReadConstraints.builder()
-                                    .maxNestingDepth(Integer.MAX_VALUE)
-                                    .maxNameLength(Integer.MAX_VALUE)
-                                    .maxNumberLength(MAX_DIGITS + MAX_SCALE)
-                                    .build())
-                    .build();
 
     /** Any escape, so that an escaped backslash is stepped over. */
     private static final Pattern ESCAPE =
@@ -43,31 +27,50 @@ record PostgresJson(DatabaseType column) implements StringMappings.OfText {
     @Override
     public @Nullable String objection(Object value) {
         String text = value.toString();
-        boolean parsed = column.kind() == Kind.JSONB;
-        try (JsonParser parser = JSON.createParser(text)) {
-            do {
-                JsonToken token = parser.nextToken();
-                if (token == null) {
-                    return MALFORMED;
-                } else if (parsed
-                        && token == JsonToken.VALUE_NUMBER_FLOAT
-                        && !fits(parser.getDecimalValue())) {
-                    return "jsonb cannot hold one of its numbers";
-                }
-            } while (!parser.getParsingContext().inRoot());
-            if (parser.nextToken() != null) {
-                return MALFORMED;
-            }
-        } catch (IOException | NumberFormatException e) {
-            return MALFORMED;
+        Optional<Boolean> isJson = JsonText.isValue(text);
+        if (!isJson.orElse(true)) {
+            return "it is not JSON";
+        } else if (isJson.isEmpty() || column.kind() != Kind.JSONB) {
+            return null;
+        } else if (!numbersFit(text)) {
+            return "jsonb cannot hold one of its numbers";
         }
-        return parsed && text.contains("\\u") ? badEscape(text) : null;
+        return text.contains("\\u") ? badEscape(text) : null;
     }
 
-    private static boolean fits(BigDecimal number) {
-        return number.scale() <= MAX_SCALE
-                && (number.signum() == 0
-                        || (long) number.precision() - number.scale() <= MAX_DIGITS);
+    private static boolean numbersFit(String json) {
+        for (int at = 0; at < json.length(); at++) {
+            if (json.charAt(at) == '"') {
+                for (at++; json.charAt(at) != '"'; at++) {
+                    at += json.charAt(at) == '\\' ? 1 : 0;
+                }
+            } else if (Character.isDigit(json.charAt(at))) {
+                int start = at;
+                boolean hasExponent = false;
+                for (;
+                        at < json.length() && "0123456789.+-eE".indexOf(json.charAt(at)) >= 0;
+                        at++) {
+                    hasExponent |= json.charAt(at) > '9';
+                }
+                if ((hasExponent || at - start > MAX_SCALE) && !fits(json.substring(start, at))) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private static boolean fits(String text) {
+        try {
+            BigDecimal number =
+                    text.length() > MAX_DIGITS + MAX_SCALE + 1 ? null : new BigDecimal(text);
+            return number != null
+                    && number.scale() <= MAX_SCALE
+                    && (number.signum() == 0
+                            || (long) number.precision() - number.scale() <= MAX_DIGITS);
+        } catch (NumberFormatException hugeExponent) {
+            return false;
+        }
     }
 
     private static @Nullable String badEscape(String text) {
