@@ -14,7 +14,7 @@
   <description>Measures flink-merge beside other ways to do its job. Run by bin/benchmark.</description>
 
   <properties>
-    <hadoop.version>3.4.1</hadoop.version>
+    <fluss.version>0.9.1-incubating</fluss.version>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
   </properties>
@@ -135,7 +135,7 @@
         <dependency>
           <groupId>org.apache.paimon</groupId>
           <artifactId>paimon-flink-2.2</artifactId>
-          <version>2.1.0</version>
+          <version>${paimon.version}</version>
           <scope>runtime</scope>
         </dependency>
         <dependency>
@@ -154,6 +154,43 @@
           <groupId>org.slf4j</groupId>
           <artifactId>slf4j-simple</artifactId>
           <version>${slf4j.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-base</artifactId>
+          <version>${flink.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-sql-connector-kafka</artifactId>
+          <version>${kafka.connector.version}</version>
+          <scope>runtime</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <version>4.2.0</version>
+          <scope>runtime</scope>
+        </dependency>
+        <!-- Last, since these jars bundle a RocksDB of their own, which must not hide Flink's. -->
+        <dependency>
+          <groupId>org.apache.fluss</groupId>
+          <artifactId>fluss-flink-2.2</artifactId>
+          <version>${fluss.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.fluss</groupId>
+          <artifactId>fluss-server</artifactId>
+          <version>${fluss.version}</version>
           <scope>runtime</scope>
         </dependency>
       </dependencies>

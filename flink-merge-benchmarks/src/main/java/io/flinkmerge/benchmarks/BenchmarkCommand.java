@@ -1,5 +1,6 @@
 package io.flinkmerge.benchmarks;
 
+import io.flinkmerge.benchmarks.job.Contender;
 import io.flinkmerge.benchmarks.job.Trial;
 import io.flinkmerge.benchmarks.report.BarChart;
 import io.flinkmerge.benchmarks.report.MarkdownTable;
@@ -58,6 +59,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
         for (Suite suite : suites.isEmpty() ? List.of(Suite.values()) : suites) {
             List<Measurement> measurements = new ArrayList<>();
             runMicrobenchmarks(suite, measurements);
+            runLauncher(suite, measurements);
             runTrials(suite, measurements);
             if (!measurements.isEmpty()) {
                 System.out.println(save(suite, measurements));
@@ -88,19 +90,32 @@ public final class BenchmarkCommand implements Callable<Integer> {
         }
     }
 
+    private void runLauncher(Suite suite, List<Measurement> measurements) throws Exception {
+        if (suite != Suite.LAUNCHER || settings.check == Settings.Check.ONLY) {
+            return;
+        }
+        LauncherStart launcher = LauncherStart.built(settings.timeout);
+        for (int round = 0; round < settings.rounds; round++) {
+            for (Contender contender : Plan.inTurn(LauncherStart.CONTENDERS, round, settings)) {
+                add(suite, List.of(launcher.time(contender)), measurements);
+            }
+        }
+    }
+
     private void runTrials(Suite suite, List<Measurement> measurements)
-            throws InterruptedException {
-        List<Trial> trials = Plan.trials(suite, settings);
-        for (int i = 0; i < trials.size(); i++) {
-            Trial trial = trials.get(i);
-            String name = trial.scenario().name() + ", " + trial.contender();
+            throws IOException, InterruptedException {
+        List<List<Trial>> jvms = Plan.byJvm(Plan.trials(suite, settings));
+        for (int i = 0; i < jvms.size(); i++) {
+            List<Trial> trials = jvms.get(i);
+            String name =
+                    trials.size() == 1 ? trials.get(0).name() : trials.size() + " runs of " + suite;
             System.err.printf(
                     "[%s %d/%d] %s %s%n",
-                    suite, i + 1, trials.size(), trial.check() ? "Checking" : "Timing", name);
-            try {
-                add(suite, new Forks(settings).run(trial), measurements);
-            } catch (IOException e) {
-                System.err.println(e.getMessage());
+                    suite, i + 1, jvms.size(), trials.get(0).check() ? "Checking" : "Timing", name);
+            Forks.Outcome outcome = new Forks(settings).run(trials);
+            add(suite, outcome.measurements(), measurements);
+            if (outcome.failure() != null) {
+                System.err.println(outcome.failure());
                 failures.add(name);
             }
         }
@@ -122,7 +137,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
     /** Writes a suite's files, and returns the Markdown. */
     private String save(Suite suite, List<Measurement> measurements) throws IOException {
         Map<String, String> baselines = new HashMap<>();
-        for (Match match : suite.matches()) {
+        for (Match match : Plan.matches(suite, settings)) {
             if (match.baseline() != null) {
                 baselines.put(match.scenario().name(), match.baseline());
             }
@@ -132,7 +147,11 @@ public final class BenchmarkCommand implements Callable<Integer> {
                         .formatted(
                                 suite,
                                 conditions(),
-                                MarkdownTable.render(measurements, suite.metric, baselines));
+                                MarkdownTable.render(
+                                        measurements,
+                                        suite.metric,
+                                        suite.reference().toString(),
+                                        baselines));
         Files.writeString(settings.output.resolve(suite + ".md"), markdown);
         Files.writeString(
                 settings.output.resolve(suite + ".svg"),

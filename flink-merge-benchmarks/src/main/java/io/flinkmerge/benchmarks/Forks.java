@@ -1,5 +1,6 @@
 package io.flinkmerge.benchmarks;
 
+import io.flinkmerge.benchmarks.job.Contender;
 import io.flinkmerge.benchmarks.job.Trial;
 import io.flinkmerge.benchmarks.job.TrialMain;
 import io.flinkmerge.benchmarks.report.Measurement;
@@ -8,6 +9,7 @@ import io.flinkmerge.benchmarks.report.Metric;
 import org.apache.flink.util.FileUtils;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -16,19 +18,25 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Runs each trial and each microbenchmark in a JVM of its own. */
+/** Runs trials and microbenchmarks in fresh JVMs. */
 final class Forks {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final int SLICE_MILLIS = 50;
+    private static final int ITERATIONS = 5;
+
+    /** What the trials of one JVM have measured, and its output if any of them failed. */
+    record Outcome(List<Measurement> measurements, @Nullable String failure) {}
 
     private final Settings settings;
 
@@ -36,30 +44,28 @@ final class Forks {
         this.settings = settings;
     }
 
-    /** Runs a trial, or throws an exception that holds its output. */
-    List<Measurement> run(Trial trial) throws IOException, InterruptedException {
+    /** Runs trials one after another, in one JVM. */
+    Outcome run(List<Trial> trials) throws IOException, InterruptedException {
         Path folder = Files.createTempDirectory("flink-merge-benchmark");
         Path log = folder.resolve("output.log");
-        JSON.writeValue(folder.resolve(TrialMain.TRIAL_FILE).toFile(), trial);
+        JSON.writeValue(folder.resolve(TrialMain.TRIAL_FILE).toFile(), trials);
+        File results = folder.resolve(TrialMain.RESULT_FILE).toFile();
+        JSON.writeValue(results, List.of());
         Process process =
-                new ProcessBuilder(command(trial, folder))
+                new ProcessBuilder(command(trials.get(0), folder))
                         .redirectErrorStream(true)
                         .redirectOutput(log.toFile())
                         .start();
         Thread onInterrupt = new Thread(() -> cleanUp(process, folder));
         Runtime.getRuntime().addShutdownHook(onInterrupt);
         try {
+            String failure = null;
             if (!process.waitFor(settings.timeout, TimeUnit.SECONDS)) {
-                throw new IOException(
-                        "No result after " + settings.timeout + " s.\n" + Files.readString(log));
+                failure = "No result after " + settings.timeout + " s.\n" + Files.readString(log);
+            } else if (process.exitValue() != 0) {
+                failure = "Exit code " + process.exitValue() + ".\n" + Files.readString(log);
             }
-            if (process.exitValue() != 0) {
-                throw new IOException(
-                        "Exit code " + process.exitValue() + ".\n" + Files.readString(log));
-            }
-            return List.of(
-                    JSON.readValue(
-                            folder.resolve(TrialMain.RESULT_FILE).toFile(), Measurement[].class));
+            return new Outcome(List.of(JSON.readValue(results, Measurement[].class)), failure);
         } finally {
             cleanUp(process, folder);
             Runtime.getRuntime().removeShutdownHook(onInterrupt);
@@ -85,19 +91,17 @@ final class Forks {
                                 .toArray(String[]::new))
                 .warmupIterations(3)
                 .warmupTime(TimeValue.milliseconds(settings.warmUp * 200L))
-                .measurementIterations(settings.seconds * 1000 / 3 / SLICE_MILLIS)
-                .measurementTime(TimeValue.milliseconds(SLICE_MILLIS))
+                .measurementIterations(ITERATIONS)
+                .measurementTime(TimeValue.milliseconds(settings.seconds * 1000L / 3 / ITERATIONS))
                 .shouldFailOnError(true)
                 .verbosity(VerboseMode.SILENT);
         List<Measurement> measurements = new ArrayList<>();
         for (RunResult result : new Runner(options.build()).run()) {
-            // Others on a shared machine can only add time, and at times they double it.
-            double fastest = result.getPrimaryResult().getStatistics().getMin();
             measurements.add(
                     new Measurement(
                             scenario,
                             result.getPrimaryResult().getLabel(),
-                            Map.of(Metric.NANOS, fastest)));
+                            Map.of(Metric.NANOS, result.getPrimaryResult().getScore())));
         }
         return measurements;
     }
@@ -116,17 +120,22 @@ final class Forks {
                         "-Xmx" + heap,
                         "-XX:+UseG1GC",
                         "-XX:+ExitOnOutOfMemoryError",
+                        "--add-opens=java.base/java.nio=ALL-UNNAMED",
                         "-Djava.io.tmpdir=" + folder));
         if (!trial.check()) {
             command.addAll(List.of("-Xms" + heap, "-XX:+AlwaysPreTouch"));
         }
         command.addAll(settings.jvmArguments);
         command.addAll(
-                List.of(
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        TrialMain.class.getName(),
-                        folder.toString()));
+                List.of("-cp", classPath(trial), TrialMain.class.getName(), folder.toString()));
         return command;
+    }
+
+    /** Fluss's server bundles its own RocksDB, which comes ahead of Flink's in its trials alone. */
+    private static String classPath(Trial trial) {
+        boolean fluss = trial.contender() == Contender.FLUSS;
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .sorted(Comparator.comparing(entry -> entry.contains("fluss-server") != fluss))
+                .collect(Collectors.joining(File.pathSeparator));
     }
 }

@@ -24,52 +24,90 @@ final class Plan {
     private static final int CHECKED_EVENTS_PER_KEY = Events.EVENTS_PER_DRIFTING_KEY;
     private static final int LEAST_CHECKED_EVENTS = 1_000;
 
+    private static final double BRIEF_WARM_UP = 1 / 5.0;
+    private static final double BRIEF_WINDOW = 1 / 15.0;
+
     private Plan() {}
 
+    /** Returns the selected matches, under each set-up. */
+    static List<Match> matches(Suite suite, Settings settings) {
+        List<Match> matches = new ArrayList<>();
+        for (Setup setup : settings.setups) {
+            for (Match match : suite.matches()) {
+                if (settings.selects(match.scenario().name())) {
+                    String baseline = match.baseline();
+                    matches.add(
+                            new Match(
+                                    adjusted(setup.applyTo(match.scenario()), settings),
+                                    match.contenders(),
+                                    baseline == null ? null : setup.nameOf(baseline)));
+                }
+            }
+        }
+        return matches;
+    }
+
     static List<Trial> trials(Suite suite, Settings settings) {
+        List<Match> matches = matches(suite, settings);
         List<Trial> trials = new ArrayList<>();
         if (settings.check != Settings.Check.SKIP) {
-            for (Match match : suite.matches()) {
-                Scenario scenario = forChecking(adjusted(match.scenario(), settings));
-                contenders(match, settings).stream()
+            for (Match match : matches) {
+                Scenario scenario = forChecking(match.scenario());
+                inTurn(match.contenders(), 0, settings).stream()
                         .filter(contender -> hasExpectedRows(scenario, contender))
                         .forEach(
                                 contender ->
                                         trials.add(new Trial(scenario, contender, true, 0, 0)));
             }
         }
-        for (int round = 0;
-                settings.check != Settings.Check.ONLY && round < settings.rounds;
-                round++) {
-            for (Match match : suite.matches()) {
-                Scenario scenario = adjusted(match.scenario(), settings);
-                List<Contender> contenders = contenders(match, settings);
-                // Who goes first changes with each round, so that drift in the machine favours no
-                // one.
-                Collections.rotate(contenders, -round);
-                contenders.forEach(
-                        contender ->
-                                trials.add(
-                                        new Trial(
-                                                scenario,
-                                                contender,
-                                                false,
-                                                settings.warmUp,
-                                                settings.seconds)));
+        int rounds = settings.check == Settings.Check.ONLY ? 0 : settings.rounds;
+        for (int round = 0; round < rounds; round++) {
+            for (Match match : matches) {
+                for (Contender contender : inTurn(match.contenders(), round, settings)) {
+                    trials.add(timed(match.scenario(), contender, settings));
+                }
             }
         }
         return trials;
     }
 
-    private static List<Contender> contenders(Match match, Settings settings) {
-        return match.contenders().stream()
-                .filter(contender -> settings.selects(match.scenario(), contender))
-                .collect(Collectors.toCollection(ArrayList::new));
+    /** Groups the neighbours that can share a JVM and its cluster. */
+    static List<List<Trial>> byJvm(List<Trial> trials) {
+        List<List<Trial>> groups = new ArrayList<>();
+        int start = 0;
+        for (int end = 1; end <= trials.size(); end++) {
+            if (end == trials.size() || !trials.get(end).canFollow(trials.get(start))) {
+                groups.add(trials.subList(start, end));
+                start = end;
+            }
+        }
+        return groups;
+    }
+
+    /** Who goes first changes with each round, so that drift in the machine favours no one. */
+    static List<Contender> inTurn(List<Contender> all, int round, Settings settings) {
+        List<Contender> selected =
+                all.stream()
+                        .filter(settings::selects)
+                        .collect(Collectors.toCollection(ArrayList::new));
+        Collections.rotate(selected, -round);
+        return selected;
+    }
+
+    private static Trial timed(Scenario scenario, Contender contender, Settings settings) {
+        boolean brief = scenario.procedure() == Scenario.Procedure.BRIEF;
+        return new Trial(
+                scenario,
+                contender,
+                false,
+                settings.warmUp * (brief ? BRIEF_WARM_UP : 1),
+                settings.seconds * (brief ? BRIEF_WINDOW : 1));
     }
 
     /** The floor folds nothing, and what expires depends on the clock. */
     private static boolean hasExpectedRows(Scenario scenario, Contender contender) {
         return contender != Contender.FLOOR
+                && scenario.feature().foldsPlainly()
                 && !scenario.mergeOptions().containsKey("merge.state-ttl");
     }
 
@@ -90,7 +128,7 @@ final class Plan {
         int keys =
                 (int) Math.min(Math.min(workload.keys(), CHECKED_KEYS), CHECKED_BYTES / rowBytes);
         if (scenario.procedure() == Scenario.Procedure.MERGE_INTO) {
-            return scenario.withSize(keys, keys);
+            return scenario.withSize(keys, Math.max(1, scenario.events() * keys / workload.keys()));
         }
         long events = Math.max(LEAST_CHECKED_EVENTS, (long) CHECKED_EVENTS_PER_KEY * keys);
         return scenario.withSize(keys, events)

@@ -1,8 +1,6 @@
 package io.flinkmerge.benchmarks;
 
-import io.flinkmerge.benchmarks.job.Backend;
 import io.flinkmerge.benchmarks.job.Contender;
-import io.flinkmerge.benchmarks.job.Scenario;
 
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -30,7 +28,7 @@ final class Settings {
     @Option(
             names = "--seconds",
             description =
-                    "Measured seconds of a streaming job; a microbenchmark takes a third (default: ${DEFAULT-VALUE}).")
+                    "Measured seconds of a streaming job; a microbenchmark takes a third, and a feature a fifteenth (default: ${DEFAULT-VALUE}).")
     int seconds = 15;
 
     @Option(
@@ -53,10 +51,11 @@ final class Settings {
     List<Contender> contenders = new ArrayList<>();
 
     @Option(
-            names = "--backend",
+            names = "--setup",
+            split = ",",
             paramLabel = "NAME",
-            description = "Only scenarios on this state backend: rocksdb or heap.")
-    @Nullable Backend backend;
+            description = "How Flink is set up; any of: ${COMPLETION-CANDIDATES} (default: stock).")
+    List<Setup> setups = List.of(Setup.STOCK);
 
     @Option(
             names = "--check",
@@ -108,9 +107,7 @@ final class Settings {
         return scenarios.isEmpty() || scenarios.stream().anyMatch(scenario::contains);
     }
 
-    boolean selects(Scenario scenario, Contender contender) {
-        return selects(scenario.name())
-                && (contenders.isEmpty() || contenders.contains(contender))
-                && (backend == null || backend == scenario.backend());
+    boolean selects(Contender contender) {
+        return contenders.isEmpty() || contenders.contains(contender);
     }
 }

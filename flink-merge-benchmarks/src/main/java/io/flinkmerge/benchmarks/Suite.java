@@ -5,29 +5,34 @@ import io.flinkmerge.benchmarks.jmh.FoldBenchmark;
 import io.flinkmerge.benchmarks.jmh.JsonMergeBenchmark;
 import io.flinkmerge.benchmarks.jmh.LargeValueBenchmark;
 import io.flinkmerge.benchmarks.jmh.MessageBenchmark;
-import io.flinkmerge.benchmarks.job.Backend;
 import io.flinkmerge.benchmarks.job.Contender;
+import io.flinkmerge.benchmarks.job.Feature;
 import io.flinkmerge.benchmarks.job.Scenario;
 import io.flinkmerge.benchmarks.report.Metric;
 import io.flinkmerge.benchmarks.workload.Events;
 import io.flinkmerge.benchmarks.workload.Workload;
 
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
+import static io.flinkmerge.benchmarks.job.Contender.ARRIVAL;
 import static io.flinkmerge.benchmarks.job.Contender.FLOOR;
+import static io.flinkmerge.benchmarks.job.Contender.FLUSS;
+import static io.flinkmerge.benchmarks.job.Contender.FUNCTION;
 import static io.flinkmerge.benchmarks.job.Contender.HAND;
 import static io.flinkmerge.benchmarks.job.Contender.LOOKUP;
 import static io.flinkmerge.benchmarks.job.Contender.MERGE;
+import static io.flinkmerge.benchmarks.job.Contender.MULTI_JOIN;
+import static io.flinkmerge.benchmarks.job.Contender.OBJECTS;
 import static io.flinkmerge.benchmarks.job.Contender.PAIMON;
+import static io.flinkmerge.benchmarks.job.Contender.ROWS;
+import static io.flinkmerge.benchmarks.job.Contender.ROW_DATA;
 import static io.flinkmerge.benchmarks.job.Contender.SQL;
 import static io.flinkmerge.benchmarks.job.Contender.SQL_MINIBATCH;
-import static io.flinkmerge.benchmarks.job.Contender.VERSION;
+import static io.flinkmerge.benchmarks.job.Contender.WATERMARK;
 
 /** What can be measured. Each suite gives one table and one chart, of its main metric. */
 enum Suite {
@@ -37,7 +42,11 @@ enum Suite {
     MESSAGES(Metric.NANOS),
     ENCODINGS(Metric.NANOS),
     JOBS(Metric.CPU_PER_EVENT),
-    VARIANTS(Metric.CPU_PER_EVENT),
+    INTERFACES(Metric.CPU_PER_EVENT),
+    PEERS(Metric.CPU_PER_EVENT),
+    KAFKA(Metric.CPU_PER_EVENT),
+    LAUNCHER(Metric.SECONDS),
+    FEATURES(Metric.CPU_PER_EVENT),
     GROWTH(Metric.CPU_PER_EVENT),
     LOOKUPS(Metric.EVENTS_PER_SECOND),
     PRELOAD(Metric.SECONDS),
@@ -51,13 +60,6 @@ enum Suite {
     private static final String SMALL_HEAP = "512m";
     private static final Workload NARROW = Workload.WIDE.withWidth(8);
     private static final List<Contender> MERGE_AND_HAND = List.of(MERGE, HAND);
-    private static final Map<String, Workload> WORKLOADS = new LinkedHashMap<>();
-
-    static {
-        WORKLOADS.put("profile", Workload.PROFILE);
-        WORKLOADS.put("wide", Workload.WIDE);
-        WORKLOADS.put("disorder", Workload.DISORDER);
-    }
 
     final Metric metric;
 
@@ -78,9 +80,12 @@ enum Suite {
 
     List<Match> matches() {
         return switch (this) {
-            case JSON, LARGE_VALUES, FOLD, MESSAGES, ENCODINGS -> List.of();
+            case JSON, LARGE_VALUES, FOLD, MESSAGES, ENCODINGS, LAUNCHER -> List.of();
             case JOBS -> jobs();
-            case VARIANTS -> variants();
+            case INTERFACES -> interfaces();
+            case PEERS -> peers();
+            case KAFKA -> kafka();
+            case FEATURES -> features();
             case GROWTH -> growth();
             case LOOKUPS -> lookups();
             case PRELOAD ->
@@ -89,12 +94,23 @@ enum Suite {
                             preload("1M rows", 1, 1),
                             preload("10M rows", 10, 1),
                             preload("10M rows, parallelism 2", 10, 2));
-            case MERGE_INTO -> grown(List.of(MERGE, SQL), mergeInto(1), mergeInto(10));
+            case MERGE_INTO ->
+                    grown(
+                            List.of(MERGE, SQL),
+                            mergeInto("equal sizes", 1),
+                            mergeInto("10x target", 10));
             case SOAK ->
                     List.of(
-                            soak("no TTL", Map.of()),
-                            soak("TTL of 10 s", Map.of("merge.state-ttl", "10 s")));
+                            soak("no TTL", MERGE, Map.of()),
+                            // Under version ordering, a TTL would need events whose time is the
+                            // clock's.
+                            soak("TTL of 10 s", ARRIVAL, Map.of("merge.state-ttl", "10 s")));
         };
+    }
+
+    /** The contender that the others are divided by. */
+    Contender reference() {
+        return this == FEATURES || this == LAUNCHER ? FLOOR : MERGE;
     }
 
     @Override
@@ -103,44 +119,80 @@ enum Suite {
     }
 
     private static List<Match> jobs() {
-        List<Match> matches = new ArrayList<>();
-        for (Backend backend : Backend.values()) {
-            WORKLOADS.forEach(
-                    (name, workload) -> {
-                        List<Contender> contenders =
-                                new ArrayList<>(List.of(MERGE, VERSION, HAND, SQL, SQL_MINIBATCH));
-                        // These two keep no keyed state, so one backend is enough for them.
-                        if (backend == Backend.ROCKSDB) {
-                            contenders.addAll(
-                                    workload.equals(Workload.WIDE)
-                                            ? List.of(PAIMON, FLOOR)
-                                            : List.of(FLOOR));
-                        }
-                        matches.add(
-                                new Match(
-                                        streaming(name + " on " + backend.label, workload, backend),
-                                        contenders,
-                                        null));
-                    });
-        }
-        return matches;
+        List<Contender> inOrder = List.of(MERGE, ARRIVAL, HAND, SQL, SQL_MINIBATCH, FLOOR);
+        return List.of(
+                match("profile", Workload.PROFILE, inOrder),
+                match("wide", Workload.WIDE, inOrder),
+                match(
+                        "disorder",
+                        Workload.DISORDER,
+                        List.of(MERGE, WATERMARK, HAND, SQL, SQL_MINIBATCH, FLOOR)));
     }
 
-    private static List<Match> variants() {
-        List<Scenario> scenarios = new ArrayList<>();
-        WORKLOADS.forEach(
-                (name, workload) -> {
-                    scenarios.add(
-                            streaming(name + " without object reuse", workload)
-                                    .withOptions(
-                                            Map.of("pipeline.object-reuse", "false"), Map.of()));
-                    scenarios.add(
-                            streaming(name + " with a serializing sink", workload)
-                                    .withOutput(Scenario.Output.SERIALIZE));
-                });
-        return scenarios.stream()
-                .map(scenario -> new Match(scenario, MERGE_AND_HAND, null))
+    private static List<Match> interfaces() {
+        List<Contender> all = List.of(MERGE, ROW_DATA, ROWS, OBJECTS, FUNCTION, HAND);
+        return List.of(match("profile", Workload.PROFILE, all), match("wide", Workload.WIDE, all));
+    }
+
+    private static List<Match> peers() {
+        Workload changes = new Workload(Workload.Kind.CHANGES, 200_000, Workload.WIDE.width());
+        return List.of(
+                match("wide", Workload.WIDE, List.of(MERGE, ARRIVAL, PAIMON, FLUSS)),
+                match("two change logs", changes, List.of(MERGE, MULTI_JOIN, SQL)));
+    }
+
+    private static List<Match> kafka() {
+        Scenario scenario =
+                Scenario.of(
+                        "JSON to upsert-kafka",
+                        Scenario.Procedure.KAFKA,
+                        Workload.WIDE.withKeys(100_000),
+                        2 * MILLION);
+        return List.of(new Match(scenario, List.of(MERGE, SQL), null));
+    }
+
+    private static List<Match> features() {
+        Workload narrow = NARROW.withKeys(300_000);
+        Workload lists = new Workload(Workload.Kind.LISTS, narrow.keys(), 64);
+        return Stream.of(
+                        feature("OVERWRITE", Feature.PLAIN, narrow),
+                        feature("sums and extremes", Feature.NUMBERS, narrow),
+                        feature("MERGE_JSON", Feature.PLAIN, Workload.PROFILE),
+                        feature("APPEND", Feature.APPEND, lists),
+                        feature("UNION", Feature.UNION, lists),
+                        feature("families", Feature.FAMILIES, narrow),
+                        feature(
+                                "updating input",
+                                Feature.PLAIN,
+                                narrow.withKind(Workload.Kind.CHANGES)),
+                        feature("expiry", Feature.EXPIRY, narrow),
+                        feature("clauses", Feature.CLAUSES, narrow),
+                        feature(
+                                "watermark order",
+                                Feature.WATERMARK_ORDER,
+                                narrow.withKind(Workload.Kind.DISORDER)))
+                .flatMap(List::stream)
                 .toList();
+    }
+
+    /** The floor keeps no state, so it runs on few keys only. */
+    private static List<Match> feature(String name, Feature feature, Workload workload) {
+        Scenario few = brief(name + ": few keys", feature, workload.withKeys(1_000));
+        Scenario many = brief(name + ": many keys", feature, workload);
+        return List.of(
+                new Match(few, List.of(MERGE, ROWS, FLOOR), null),
+                new Match(many, List.of(MERGE, ROWS), few.name()));
+    }
+
+    /** A window this short would hold a checkpoint only by chance, so none is taken. */
+    private static Scenario brief(String name, Feature feature, Workload workload) {
+        return Scenario.of(name, Scenario.Procedure.BRIEF, workload, ENDLESS)
+                .withFeature(feature)
+                .withOptions(Map.of("execution.checkpointing.interval", "365d"), Map.of());
+    }
+
+    private static Match match(String name, Workload workload, List<Contender> contenders) {
+        return new Match(streaming(name, workload), contenders, null);
     }
 
     private static List<Match> lookups() {
@@ -150,10 +202,10 @@ enum Suite {
                         .withOptions(Map.of(), Map.of("merge.columns.c0", "INCREMENT"));
         List<Contender> both = List.of(MERGE, LOOKUP);
         return List.of(
-                new Match(streaming("cold keys", cold), List.of(LOOKUP), null),
+                match("cold keys", cold, List.of(LOOKUP)),
                 new Match(sums, List.of(LOOKUP), null),
-                new Match(streaming("warm profile", Workload.PROFILE.withKeys(10_000)), both, null),
-                new Match(streaming("warm wide", Workload.WIDE.withKeys(10_000)), both, null));
+                match("warm profile", Workload.PROFILE.withKeys(10_000), both),
+                match("warm wide", Workload.WIDE.withKeys(10_000), both));
     }
 
     private static List<Match> growth() {
@@ -196,11 +248,7 @@ enum Suite {
     }
 
     private static Scenario streaming(String name, Workload workload) {
-        return streaming(name, workload, Backend.ROCKSDB);
-    }
-
-    private static Scenario streaming(String name, Workload workload, Backend backend) {
-        return Scenario.of(name, Scenario.Procedure.THROUGHPUT, workload, ENDLESS, backend);
+        return Scenario.of(name, Scenario.Procedure.THROUGHPUT, workload, ENDLESS);
     }
 
     private static Scenario preload(String name, int millions, int parallelism) {
@@ -214,26 +262,23 @@ enum Suite {
                         Map.of("merge.preload", "always"));
     }
 
-    private static Scenario mergeInto(int millions) {
+    private static Scenario mergeInto(String name, int millions) {
         return onSmallHeap(
-                "1M into " + millions + "M rows",
-                Scenario.Procedure.MERGE_INTO,
-                NARROW.withKeys(millions * MILLION),
-                MILLION);
+                name, Scenario.Procedure.MERGE_INTO, NARROW.withKeys(millions * MILLION), MILLION);
     }
 
-    private static Match soak(String name, Map<String, String> options) {
+    private static Match soak(String name, Contender contender, Map<String, String> options) {
         Workload workload = new Workload(Workload.Kind.DRIFTING, 5 * MILLION, NARROW.width());
         long events = (long) workload.keys() * Events.EVENTS_PER_DRIFTING_KEY;
         return new Match(
                 onSmallHeap(name, Scenario.Procedure.SOAK, workload, events)
                         .withOptions(Map.of(), options),
-                List.of(MERGE),
+                List.of(contender),
                 null);
     }
 
     private static Scenario onSmallHeap(
             String name, Scenario.Procedure procedure, Workload workload, long events) {
-        return Scenario.of(name, procedure, workload, events, Backend.ROCKSDB).withHeap(SMALL_HEAP);
+        return Scenario.of(name, procedure, workload, events).withHeap(SMALL_HEAP);
     }
 }

@@ -13,6 +13,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -50,7 +51,7 @@ final class BatchMerge {
                                 generator.fullRow(
                                         i % 2 == 0 ? i * keys / changes : keys + i, keys + i));
         Feed target = new Feed(keys, generator::event);
-        Rig rig = Rig.install(trial, source, target);
+        Rig rig = Rig.install(trial, List.of(source), target);
         boolean merge = trial.contender() == Contender.MERGE;
         if (trial.check() && merge) {
             // MERGE writes only what changes, whereas the join writes the whole new table.
@@ -58,8 +59,8 @@ final class BatchMerge {
         }
 
         TableEnvironment tables = cluster.tables();
-        Tables.createEvents(tables, workload);
-        Tables.createTarget(tables, workload, Map.of("connector", "generated"));
+        Tables.createEvents(tables, rig);
+        Tables.createKeyed(tables, "target", workload, Tables.GENERATED);
         RunningJob job =
                 cluster.watch(
                         merge

@@ -55,6 +55,7 @@ public final class BinaryRowFold {
         switch (roles[i]) {
             case NUMBER, COUNTER -> writer.writeLong(i, row.getLong(i));
             case TEXT, DOCUMENT -> writer.writeString(i, row.getString(i));
+            case LIST -> throw new IllegalArgumentException("This fold takes no arrays.");
             case TIME ->
                     writer.writeTimestamp(
                             i, row.getTimestamp(i, Column.TIME_PRECISION), Column.TIME_PRECISION);

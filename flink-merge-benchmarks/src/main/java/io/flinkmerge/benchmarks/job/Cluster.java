@@ -2,6 +2,7 @@ package io.flinkmerge.benchmarks.job;
 
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -9,6 +10,8 @@ import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A Flink cluster inside this JVM, on loopback. */
@@ -20,19 +23,13 @@ final class Cluster implements AutoCloseable {
     Cluster(Scenario scenario, Path folder) throws Exception {
         this.folder = folder;
         configuration.setString("parallelism.default", "1");
-        configuration.setString("pipeline.object-reuse", "true");
         configuration.setString("restart-strategy.type", "none");
-        configuration.setString("taskmanager.memory.managed.size", "1g");
-        configuration.setString("state.backend.type", scenario.backend().type);
-        configuration.setString("state.backend.rocksdb.use-bloom-filter", "true");
-        // The default, Snappy, would cost the peers up to three times the CPU.
-        configuration.setString("state.backend.rocksdb.compression.per.level", "NO_COMPRESSION");
         if (scenario.procedure() == Scenario.Procedure.MERGE_INTO) {
             configuration.setString("execution.runtime-mode", "batch");
         } else {
             configuration.setString("execution.checkpointing.interval", "5s");
-            configuration.setString("execution.checkpointing.incremental", "true");
-            configuration.setString("execution.checkpointing.dir", location("checkpoints"));
+            configuration.setString(
+                    "execution.checkpointing.dir", newFolder("checkpoints").toUri().toString());
         }
         configuration.setString("web.checkpoints.history", "1000");
         configuration.setString("rest.bind-address", "127.0.0.1");
@@ -73,8 +70,8 @@ final class Cluster implements AutoCloseable {
                         .build());
     }
 
-    String location(String name) {
-        return folder.resolve(name).toUri().toString();
+    Path newFolder(String prefix) throws IOException {
+        return Files.createTempDirectory(folder, prefix);
     }
 
     RunningJob watch(TableResult statement) {
@@ -83,6 +80,19 @@ final class Cluster implements AutoCloseable {
 
     RunningJob watch(JobClient job) {
         return new RunningJob(flink, job.getJobID());
+    }
+
+    /** Frees the slots for the next trial. */
+    void cancelJobs() {
+        for (JobStatusMessage job : flink.listJobs().join()) {
+            if (!job.getJobState().isGloballyTerminalState()) {
+                // A job may end by itself meanwhile, which is as good.
+                flink.cancelJob(job.getJobId())
+                        .handle((done, failure) -> job.getJobId())
+                        .thenCompose(flink::requestJobResult)
+                        .join();
+            }
+        }
     }
 
     /** Ends the jobs. A JVM that exits beneath RocksDB's threads can crash. */

@@ -1,5 +1,6 @@
 package io.flinkmerge.benchmarks.job;
 
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,6 +19,10 @@ final class Feed {
         this.rows = rows;
     }
 
+    static Feed empty() {
+        return new Feed(0, number -> new GenericRowData(0));
+    }
+
     long size() {
         return size;
     }
@@ -26,8 +31,12 @@ final class Feed {
         return emitted.get();
     }
 
-    RowData emit(long number) {
+    void count() {
         emitted.incrementAndGet();
+    }
+
+    RowData emit(long number) {
+        count();
         return rows.apply(number);
     }
 

@@ -25,8 +25,8 @@ import java.util.Set;
  * The connector {@code generated}: the {@link Rig}'s feeds and sink, with no conversion of rows.
  */
 public final class GeneratedTables implements DynamicTableSourceFactory, DynamicTableSinkFactory {
-    private static final ConfigOption<Rig.Input> FEED =
-            ConfigOptions.key("feed").enumType(Rig.Input.class).defaultValue(Rig.Input.TARGET);
+    private static final ConfigOption<Integer> FEED =
+            ConfigOptions.key("feed").intType().defaultValue(Rig.TARGET);
 
     @Override
     public String factoryIdentifier() {
@@ -53,11 +53,17 @@ public final class GeneratedTables implements DynamicTableSourceFactory, Dynamic
         return new Upserts();
     }
 
-    private record Scan(Rig.Input input)
+    private static Form<RowData, RowData> form() {
+        return new Form.OfRowData(Rig.current().trial().workload());
+    }
+
+    private record Scan(int feed)
             implements ScanTableSource, DataStreamScanProvider, LookupTableSource {
         @Override
         public ChangelogMode getChangelogMode() {
-            return ChangelogMode.insertOnly();
+            return Rig.current().trial().workload().updating()
+                    ? ChangelogMode.all()
+                    : ChangelogMode.insertOnly();
         }
 
         @Override
@@ -73,7 +79,7 @@ public final class GeneratedTables implements DynamicTableSourceFactory, Dynamic
         @Override
         public DataStream<RowData> produceDataStream(
                 ProviderContext context, StreamExecutionEnvironment env) {
-            return Rig.current().read(input, env, WatermarkStrategy.noWatermarks());
+            return Rig.current().read(feed, form(), env, WatermarkStrategy.noWatermarks());
         }
 
         @Override
@@ -88,7 +94,7 @@ public final class GeneratedTables implements DynamicTableSourceFactory, Dynamic
 
         @Override
         public String asSummaryString() {
-            return input.name();
+            return "feed " + feed;
         }
     }
 
@@ -100,7 +106,7 @@ public final class GeneratedTables implements DynamicTableSourceFactory, Dynamic
 
         @Override
         public SinkRuntimeProvider getSinkRuntimeProvider(DynamicTableSink.Context context) {
-            return SinkV2Provider.of(new CountingSink());
+            return SinkV2Provider.of(new ReadingSink<>(form()));
         }
 
         @Override

@@ -4,8 +4,8 @@ import io.flinkmerge.benchmarks.report.Measurement;
 import io.flinkmerge.benchmarks.report.Metric;
 import io.flinkmerge.benchmarks.workload.Events;
 
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Times a preload, from the target's first row to the first merged row, which must wait for it. */
 final class Preload {
@@ -15,14 +15,14 @@ final class Preload {
         Events generator = new Events(trial.workload());
         Feed events = new Feed(trial.scenario().events(), generator::update);
         Feed target = new Feed(trial.workload().keys(), generator::event);
-        Rig rig = Rig.install(trial, events, target);
-        FoldJobs jobs = new FoldJobs(rig, cluster);
+        Rig rig = Rig.install(trial, List.of(events), target);
+        Job contender = new SqlJob(rig, cluster);
         if (trial.check()) {
             target.all().forEach(rig.written()::write);
-            return jobs.check(Stream.concat(target.all(), events.all()));
+            return contender.check();
         }
 
-        RunningJob job = jobs.submit();
+        RunningJob job = contender.submit();
         job.await(() -> target.emitted() > 0);
         Reading start = Reading.of(rig);
         job.await(() -> rig.rowsOut() > 0);

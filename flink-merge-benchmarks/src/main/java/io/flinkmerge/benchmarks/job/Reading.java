@@ -14,7 +14,7 @@ record Reading(long nanos, long cpuNanos, long events, long rowsOut) {
                 System.nanoTime(),
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
                         .getProcessCpuTime(),
-                rig.feed(Rig.Input.EVENTS).emitted(),
+                rig.eventsIn(),
                 rig.rowsOut());
     }
 

@@ -8,7 +8,6 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.data.RowData;
 
 import org.jspecify.annotations.Nullable;
 
@@ -17,39 +16,32 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /**
  * The sources and the sink around a contender. Tasks reach it through a static field, which works
- * because a trial has its JVM to itself and the cluster runs inside it.
+ * because trials run one at a time, on a cluster inside their JVM.
  */
 final class Rig {
-    /** The two feeds that a job can read. */
-    enum Input {
-        EVENTS,
-        TARGET
-    }
+    /** The number of the feed that holds what is there before the job. Producers count from 0. */
+    static final int TARGET = -1;
 
     private static volatile @Nullable Rig current;
 
     private final Trial trial;
-    private final Feed events;
+    private final List<Feed> events;
     private final Feed target;
     private final PlainRows written;
     private final List<AtomicLong> sinkCounters = new CopyOnWriteArrayList<>();
 
-    private Rig(Trial trial, Feed events, Feed target) {
+    private Rig(Trial trial, List<Feed> events, Feed target) {
         this.trial = trial;
         this.events = events;
         this.target = target;
         this.written = new PlainRows(trial.workload());
     }
 
-    /** Sets up a job whose target starts empty. */
-    static Rig install(Trial trial, Feed events) {
-        return install(trial, events, new Feed(0, events::emit));
-    }
-
-    static Rig install(Trial trial, Feed events, Feed target) {
+    static Rig install(Trial trial, List<Feed> events, Feed target) {
         Rig rig = new Rig(trial, events, target);
         current = rig;
         return rig;
@@ -63,20 +55,31 @@ final class Rig {
         return trial;
     }
 
-    Feed feed(Input input) {
-        return input == Input.EVENTS ? events : target;
+    Feed feed(int number) {
+        return number == TARGET ? target : events.get(number);
     }
 
-    /** Reads events in one subtask, so that their order is the same at any parallelism. */
-    DataStream<RowData> read(
-            Input input, StreamExecutionEnvironment env, WatermarkStrategy<RowData> watermarks) {
-        DataGeneratorSource<RowData> source =
+    List<Feed> producers() {
+        return events;
+    }
+
+    /** Reads a producer in one subtask, so that its order is the same at any parallelism. */
+    <I> DataStream<I> read(
+            int feed,
+            Form<I, ?> form,
+            StreamExecutionEnvironment env,
+            WatermarkStrategy<I> watermarks) {
+        DataGeneratorSource<I> source =
                 new DataGeneratorSource<>(
-                        number -> current().feed(input).emit(number),
-                        feed(input).size(),
-                        trial.workload().typeInformation());
-        return env.fromSource(source, watermarks, input.name())
-                .setParallelism(input == Input.EVENTS ? 1 : env.getParallelism());
+                        number -> form.event(current().feed(feed).emit(number)),
+                        feed(feed).size(),
+                        form.type());
+        return env.fromSource(source, watermarks, "feed " + feed)
+                .setParallelism(feed == TARGET ? env.getParallelism() : 1);
+    }
+
+    long eventsIn() {
+        return events.stream().mapToLong(Feed::emitted).sum();
     }
 
     /** Returns a counter for one subtask of the sink. */
@@ -93,6 +96,12 @@ final class Rig {
     /** Returns the rows that the sink has kept, which it does in a checking run only. */
     PlainRows written() {
         return written;
+    }
+
+    /** Folds the target's rows and then all events, in memory. */
+    PlainRows plainFold() {
+        return PlainRows.fold(
+                trial.workload(), Stream.concat(target.all(), events.stream().flatMap(Feed::all)));
     }
 
     Measurement compareWith(PlainRows expected) {

@@ -16,77 +16,47 @@ public record Scenario(
         Procedure procedure,
         Workload workload,
         long events,
-        Backend backend,
+        Feature feature,
         String heap,
-        Output output,
         Map<String, String> flinkOptions,
         Map<String, String> mergeOptions) {
 
     /** What is done and timed. */
     public enum Procedure {
         THROUGHPUT,
+        /** As {@code THROUGHPUT}, for a moment, in a JVM that others have warmed up. */
+        BRIEF,
+        /** As {@code THROUGHPUT}, from one topic to another. */
+        KAFKA,
         PRELOAD,
         MERGE_INTO,
         SOAK
     }
 
-    /** What the sink does with a row, beyond counting it. */
-    public enum Output {
-        NOTHING,
-        SERIALIZE
+    public static Scenario of(String name, Procedure procedure, Workload workload, long events) {
+        return new Scenario(
+                name, procedure, workload, events, Feature.PLAIN, "3g", Map.of(), Map.of());
     }
 
-    public static Scenario of(
-            String name, Procedure procedure, Workload workload, long events, Backend backend) {
+    public Scenario withName(String name) {
         return new Scenario(
-                name,
-                procedure,
-                workload,
-                events,
-                backend,
-                backend.heap,
-                Output.NOTHING,
-                Map.of(),
-                Map.of());
+                name, procedure, workload, events, feature, heap, flinkOptions, mergeOptions);
     }
 
     public Scenario withSize(int keys, long events) {
+        Workload sized = workload.withKeys(keys);
         return new Scenario(
-                name,
-                procedure,
-                workload.withKeys(keys),
-                events,
-                backend,
-                heap,
-                output,
-                flinkOptions,
-                mergeOptions);
+                name, procedure, sized, events, feature, heap, flinkOptions, mergeOptions);
+    }
+
+    public Scenario withFeature(Feature feature) {
+        return new Scenario(
+                name, procedure, workload, events, feature, heap, flinkOptions, mergeOptions);
     }
 
     public Scenario withHeap(String heap) {
         return new Scenario(
-                name,
-                procedure,
-                workload,
-                events,
-                backend,
-                heap,
-                output,
-                flinkOptions,
-                mergeOptions);
-    }
-
-    public Scenario withOutput(Output output) {
-        return new Scenario(
-                name,
-                procedure,
-                workload,
-                events,
-                backend,
-                heap,
-                output,
-                flinkOptions,
-                mergeOptions);
+                name, procedure, workload, events, feature, heap, flinkOptions, mergeOptions);
     }
 
     public Scenario withOptions(Map<String, String> flink, Map<String, String> merge) {
@@ -95,15 +65,13 @@ public record Scenario(
                 procedure,
                 workload,
                 events,
-                backend,
+                feature,
                 heap,
-                output,
                 union(flinkOptions, flink),
                 union(mergeOptions, merge));
     }
 
-    private static Map<String, String> union(
-            Map<String, String> base, Map<String, String> overrides) {
+    static Map<String, String> union(Map<String, String> base, Map<String, String> overrides) {
         Map<String, String> union = new TreeMap<>(base);
         union.putAll(overrides);
         return union;

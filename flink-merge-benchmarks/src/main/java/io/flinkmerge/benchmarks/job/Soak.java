@@ -20,13 +20,13 @@ final class Soak {
         // A timed job has events to spare, so that it is still running at the last look.
         Feed events =
                 new Feed(trial.check() ? total : 2 * total, new Events(trial.workload())::update);
-        Rig rig = Rig.install(trial, events);
-        FoldJobs jobs = new FoldJobs(rig, cluster);
+        Rig rig = Rig.install(trial, List.of(events), Feed.empty());
+        Job contender = new SqlJob(rig, cluster);
         if (trial.check()) {
-            return List.of(jobs.check(events.all()));
+            return List.of(contender.check());
         }
 
-        RunningJob job = jobs.submit();
+        RunningJob job = contender.submit();
         job.await(() -> events.emitted() > 0);
         Reading start = Reading.of(rig);
         List<Measurement> stages = new ArrayList<>();

@@ -15,8 +15,6 @@ import java.util.stream.Stream;
 
 /** Shows the median of each metric, and for the main one also its range and its ratios. */
 public final class MarkdownTable {
-    private static final String REFERENCE = "merge";
-
     private final List<Line> lines;
     private final Metric main;
     private final Map<String, List<String>> columns = new LinkedHashMap<>();
@@ -29,17 +27,30 @@ public final class MarkdownTable {
     /**
      * Renders the measurements.
      *
+     * @param reference the contender that the others are divided by; where a scenario lacks it, its
+     *     baseline's
      * @param baselines for a scenario that grows another one, the name of that one
      */
     public static String render(
-            List<Measurement> measurements, Metric main, Map<String, String> baselines) {
+            List<Measurement> measurements,
+            Metric main,
+            String reference,
+            Map<String, String> baselines) {
         MarkdownTable table = new MarkdownTable(Line.of(measurements), main);
         table.addColumn("Scenario", line -> Optional.of(line.scenario()));
         table.addColumn("Contender", line -> Optional.of(line.contender()));
         table.addMedians(main);
         table.addColumn("Range (runs)", line -> line.spread(main).map(table::range));
         table.addColumn(
-                "Ratio to " + REFERENCE, line -> table.ratio(line, line.scenario(), REFERENCE));
+                "Ratio to " + reference,
+                line ->
+                        table.ratio(line, line.scenario(), reference)
+                                .or(
+                                        () ->
+                                                table.ratio(
+                                                        line,
+                                                        baselines.get(line.scenario()),
+                                                        reference)));
         table.addColumn(
                 "Growth",
                 line -> table.ratio(line, baselines.get(line.scenario()), line.contender()));

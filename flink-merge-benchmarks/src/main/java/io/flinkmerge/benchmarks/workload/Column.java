@@ -1,5 +1,6 @@
 package io.flinkmerge.benchmarks.workload;
 
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.TimestampType;
@@ -15,6 +16,7 @@ public record Column(String name, Role role) {
         TEXT,
         COUNTER,
         DOCUMENT,
+        LIST,
         TIME
     }
 
@@ -22,6 +24,7 @@ public record Column(String name, Role role) {
         return switch (role) {
             case NUMBER, COUNTER -> new BigIntType();
             case TEXT, DOCUMENT -> VarCharType.STRING_TYPE;
+            case LIST -> new ArrayType(new BigIntType());
             case TIME -> new TimestampType(TIME_PRECISION);
         };
     }

@@ -1,9 +1,11 @@
 package io.flinkmerge.benchmarks.workload;
 
+import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.types.RowKind;
 
 import java.nio.charset.StandardCharsets;
 import java.util.SplittableRandom;
@@ -22,6 +24,7 @@ public final class Events {
     private static final int POOL = 4096;
     private static final int LARGE_PATCH_POOL = 16;
     private static final int GROUPS = 4;
+    private static final long PRIME = 1_000_000_007;
     private static final long FIRST_TIME = 1_700_000_000_000L;
 
     private final Workload workload;
@@ -64,8 +67,10 @@ public final class Events {
         if (workload.hasDocument()) {
             fillProfile(row, documents, bits);
             row.setField(2, pick(words, bits >>> 12));
+        } else if (workload.kind() == Workload.Kind.LISTS) {
+            fillList(row, bits);
         } else {
-            fillColumns(row, 0, workload.width(), bits);
+            fillPart(row, 0, 1, bits);
         }
         return row;
     }
@@ -76,16 +81,47 @@ public final class Events {
         long keyBits = scramble(2 * number);
         long bits = scramble(2 * number + 1);
         long delay = workload.outOfOrder() ? (bits >>> 44) % Workload.MAX_DELAY.toMillis() : 0;
-        GenericRowData row =
-                newRow(keyOf(update, (keyBits >>> 11) * 0x1p-53), timeOf(number) - delay);
+        GenericRowData row = newRow(keyOf(update, uniform(keyBits)), timeOf(number) - delay);
         if (workload.hasDocument()) {
             fillProfile(row, patches, bits);
             row.setField(2, (bits >>> 40) % 10 == 0 ? pick(words, bits >>> 12) : null);
+        } else if (workload.kind() == Workload.Kind.LISTS) {
+            fillList(row, bits);
         } else {
-            int familySize = workload.width() / Workload.FAMILIES;
-            int first = familySize * Math.floorMod(keyBits, Workload.FAMILIES);
-            fillColumns(row, first, first + familySize, bits);
+            fillPart(row, Math.floorMod(keyBits, Workload.FAMILIES), Workload.FAMILIES, bits);
         }
+        return row;
+    }
+
+    /** Returns an event of a producer that writes one family, and no time. */
+    public RowData updateOfFamily(int family, long update) {
+        long number = workload.keys() + update * Workload.FAMILIES + family;
+        GenericRowData row = newRow(keyOf(number, uniform(scramble(2 * number))));
+        fillPart(row, family, Workload.FAMILIES, scramble(2 * number + 1));
+        return row;
+    }
+
+    /**
+     * Returns a record of a change log: first an insert for each key, and then updates, each as its
+     * old and its new row. Every pass over the keys takes them in the same scattered order, which
+     * is how the old row is known.
+     */
+    public RowData change(int log, long number) {
+        int keys = workload.keys();
+        if (number < keys) {
+            return versionOf(log, number, 0, RowKind.INSERT);
+        }
+        long update = (number - keys) / 2;
+        long key = (update % keys * PRIME + log * (keys / 2L)) % keys;
+        return (number - keys) % 2 == 0
+                ? versionOf(log, key, update / keys, RowKind.UPDATE_BEFORE)
+                : versionOf(log, key, update / keys + 1, RowKind.UPDATE_AFTER);
+    }
+
+    private RowData versionOf(int log, long key, long version, RowKind kind) {
+        GenericRowData row = newRow(key);
+        row.setRowKind(kind);
+        fillPart(row, log, Workload.CHANGE_LOGS, scramble(version * workload.keys() + key));
         return row;
     }
 
@@ -94,18 +130,27 @@ public final class Events {
         return switch (workload.kind()) {
             // A key's share is then ln(1 + 1/rank), which is Zipf's law with exponent 1.
             case PROFILE, LARGE_PATCH -> (long) Math.exp(uniform * Math.log(keys + 1.0)) - 1;
-            case WIDE, DISORDER -> (long) (uniform * keys);
+            case WIDE, DISORDER, LISTS, CHANGES -> (long) (uniform * keys);
             case NEW_KEYS -> keys + update;
             case DRIFTING ->
                     (update / EVENTS_PER_DRIFTING_KEY + (long) (uniform * keys / 10)) % keys;
         };
     }
 
-    private GenericRowData newRow(long key, long time) {
+    private GenericRowData newRow(long key) {
         GenericRowData row = new GenericRowData(arity);
         row.setField(0, key);
+        return row;
+    }
+
+    private GenericRowData newRow(long key, long time) {
+        GenericRowData row = newRow(key);
         row.setField(arity - 1, TimestampData.fromEpochMillis(time));
         return row;
+    }
+
+    private void fillList(GenericRowData row, long bits) {
+        row.setField(1, new GenericArrayData(new long[] {(bits >>> 1) % workload.width()}));
     }
 
     private void fillProfile(GenericRowData row, StringData[] attributes, long bits) {
@@ -113,8 +158,9 @@ public final class Events {
         row.setField(3, pick(numbers, bits >>> 24));
     }
 
-    private void fillColumns(GenericRowData row, int from, int to, long bits) {
-        for (int column = from; column < to; column++) {
+    private void fillPart(GenericRowData row, int part, int parts, long bits) {
+        int size = workload.width() / parts;
+        for (int column = part * size; column < (part + 1) * size; column++) {
             Object[] pool = column % 2 == 0 ? numbers : words;
             row.setField(1 + column, pick(pool, Long.rotateRight(bits, column)));
         }
@@ -126,6 +172,10 @@ public final class Events {
 
     private static long timeOf(long number) {
         return FIRST_TIME + number / EVENTS_PER_MILLISECOND;
+    }
+
+    private static double uniform(long bits) {
+        return (bits >>> 11) * 0x1p-53;
     }
 
     private static long scramble(long number) {

@@ -14,7 +14,7 @@ import java.util.List;
  * Describes a stream of events.
  *
  * @param width the sections of a {@code PROFILE} document, the keys of a {@code LARGE_PATCH}
- *     document, and otherwise the number of value columns
+ *     document, the distinct elements of {@code LISTS}, and otherwise the number of value columns
  */
 public record Workload(Kind kind, int keys, int width) implements Serializable {
     public static final Workload PROFILE = new Workload(Kind.PROFILE, 100_000, 6);
@@ -24,7 +24,8 @@ public record Workload(Kind kind, int keys, int width) implements Serializable {
     /** How far behind an event of {@code DISORDER} can be, and how far its watermark lags. */
     public static final Duration MAX_DELAY = Duration.ofSeconds(2);
 
-    static final int FAMILIES = 4;
+    public static final int FAMILIES = 4;
+    public static final int CHANGE_LOGS = 2;
 
     /** What events hold, and how they fall on keys and in time. */
     public enum Kind {
@@ -39,7 +40,15 @@ public record Workload(Kind kind, int keys, int width) implements Serializable {
         /** As {@code WIDE}, on a tenth of the keys that moves on, so that old keys fall silent. */
         DRIFTING,
         /** As {@code WIDE}, each on a key that no event has had. */
-        NEW_KEYS
+        NEW_KEYS,
+        /** Each event brings one element of an array, on uniform keys. */
+        LISTS,
+        /** The change logs of two tables, each with half of the columns, and with no time. */
+        CHANGES
+    }
+
+    public Workload withKind(Kind kind) {
+        return new Workload(kind, keys, width);
     }
 
     public Workload withKeys(int keys) {
@@ -58,6 +67,10 @@ public record Workload(Kind kind, int keys, int width) implements Serializable {
         return kind == Kind.DISORDER;
     }
 
+    public boolean updating() {
+        return kind == Kind.CHANGES;
+    }
+
     /** Returns the key, the value columns and the event time. */
     public List<Column> columns() {
         List<Column> columns = new ArrayList<>();
@@ -66,6 +79,8 @@ public record Workload(Kind kind, int keys, int width) implements Serializable {
             columns.add(new Column("attributes", Column.Role.DOCUMENT));
             columns.add(new Column("name", Column.Role.TEXT));
             columns.add(new Column("score", Column.Role.COUNTER));
+        } else if (kind == Kind.LISTS) {
+            columns.add(new Column("items", Column.Role.LIST));
         } else {
             for (int i = 0; i < width; i++) {
                 columns.add(
@@ -79,6 +94,11 @@ public record Workload(Kind kind, int keys, int width) implements Serializable {
     public List<Column> valueColumns() {
         List<Column> columns = columns();
         return columns.subList(1, columns.size() - 1);
+    }
+
+    /** Returns one of several equal parts of the value columns. */
+    public List<Column> part(int index, int parts) {
+        return valueColumns().subList(index * width / parts, (index + 1) * width / parts);
     }
 
     public RowType rowType() {
