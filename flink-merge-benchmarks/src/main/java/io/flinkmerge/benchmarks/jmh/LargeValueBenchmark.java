@@ -175,7 +175,7 @@ public class LargeValueBenchmark {
             FunctionWithException<LongStream, byte[], IOException> bytes)
             throws Exception {
         IdSet set = (IdSet) start(strategy, DataTypes.BYTES().getLogicalType());
-        editor.compute(COUNT, VALUE, value -> CountOf.count(set, value));
+        editor.compute(COUNT, VALUE, edit -> CountOf.count(set, edit, VALUE, INDEX));
         Random random = new Random(1);
         row = apply(Cell.of(bytes.apply(random.longs(IDS, 0, bound))));
         for (int i = 0; i < UPDATES; i += Arrays.equals(apply(updates[i]), row) ? 0 : 1) {

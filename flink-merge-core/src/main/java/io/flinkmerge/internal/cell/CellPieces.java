@@ -61,6 +61,30 @@ public final class CellPieces {
         out.writeJoined(pieces.toArray(Cell[]::new));
     }
 
+    /** Returns the position behind them. */
+    int copyTo(byte[] target, int position) {
+        int next = position;
+        for (Cell piece : pieces) {
+            System.arraycopy(piece.bytes(), piece.offset(), target, next, piece.length());
+            next += piece.length();
+        }
+        return next;
+    }
+
+    boolean isSame(byte[] bytes, int from, int to) {
+        if (length != to - from) {
+            return false;
+        }
+        int next = from;
+        for (Cell piece : pieces) {
+            if (!Cell.same(piece, new Cell(bytes, next, piece.length()))) {
+                return false;
+            }
+            next += piece.length();
+        }
+        return true;
+    }
+
     public Cell toCell() {
         ByteBuffer joined = ByteBuffer.allocate(length);
         pieces.forEach(piece -> joined.put(piece.bytes(), piece.offset(), piece.length()));

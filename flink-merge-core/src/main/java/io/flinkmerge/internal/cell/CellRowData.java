@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 import static java.util.stream.Collectors.joining;
@@ -36,14 +37,23 @@ public final class CellRowData extends DecodingRowData {
     }
 
     private final Shape shape;
-    private final byte[] bytes;
+    private final Cells cells;
     private RowKind kind;
-    private @Nullable Cells cells;
+    private @Nullable Function<Cell, StringData> strings;
 
     public CellRowData(Shape shape, RowKind kind, byte[] bytes) {
+        this(shape, new Cells(shape.cellCount).pointTo(bytes), kind);
+    }
+
+    /** For a row whose cells have been found. It does not depend on that index. */
+    public CellRowData(Shape shape, RowKind kind, Cells found) {
+        this(shape, new Cells(shape.cellCount).copyFrom(found), kind);
+    }
+
+    private CellRowData(Shape shape, Cells own, RowKind kind) {
         this.shape = shape;
         this.kind = kind;
-        this.bytes = bytes;
+        this.cells = own;
     }
 
     @Override
@@ -63,7 +73,7 @@ public final class CellRowData extends DecodingRowData {
 
     @Override
     public boolean isNullAt(int pos) {
-        return !cells().hasValue(shape.positions[pos]);
+        return !cells.hasValue(shape.positions[pos]);
     }
 
     @Override
@@ -103,7 +113,10 @@ public final class CellRowData extends DecodingRowData {
 
     @Override
     public StringData getString(int pos) {
-        return ScalarCodecs.readString(cell(pos));
+        if (strings == null) {
+            strings = ScalarCodecs.stringsIn(cells.bytes());
+        }
+        return strings.apply(cell(pos));
     }
 
     @Override
@@ -155,13 +168,6 @@ public final class CellRowData extends DecodingRowData {
     }
 
     private Cell cell(int pos) {
-        return cells().value(shape.positions[pos]);
-    }
-
-    private Cells cells() {
-        if (cells == null) {
-            cells = new Cells(shape.cellCount).pointTo(bytes);
-        }
-        return cells;
+        return cells.value(shape.positions[pos]);
     }
 }

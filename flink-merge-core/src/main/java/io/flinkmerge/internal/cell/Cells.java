@@ -25,6 +25,19 @@ public final class Cells {
         return this;
     }
 
+    /** Takes over what another index, of at least as many cells, has found. */
+    Cells copyFrom(Cells other) {
+        bytes = other.bytes;
+        System.arraycopy(other.starts, 0, starts, 0, starts.length);
+        return this;
+    }
+
+    /** Turns to a row whose cells the caller knows. */
+    int[] startsToFill(byte[] row) {
+        bytes = row;
+        return starts;
+    }
+
     public byte[] bytes() {
         return bytes;
     }

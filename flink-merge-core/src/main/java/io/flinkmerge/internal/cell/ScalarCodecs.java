@@ -3,6 +3,8 @@ package io.flinkmerge.internal.cell;
 import io.flinkmerge.internal.types.StoredTypes;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RawValueData;
 import org.apache.flink.table.data.StringData;
@@ -70,7 +72,13 @@ final class ScalarCodecs {
         out.write(text.toBytes());
     }
 
-    static StringData readString(Cell cell) {
+    /** Reads the strings of one row, which share the wrapper that Flink needs around its bytes. */
+    static Function<Cell, StringData> stringsIn(byte[] row) {
+        MemorySegment[] segments = {MemorySegmentFactory.wrap(row)};
+        return cell -> BinaryStringData.fromAddress(segments, cell.offset(), cell.length());
+    }
+
+    private static StringData readString(Cell cell) {
         return StringData.fromBytes(cell.bytes(), cell.offset(), cell.length());
     }
 

@@ -111,7 +111,9 @@ public final class FunctionDriver<T> {
                         context.getUserCodeClassLoader(),
                         (record, timestamp) -> Tasks.collect(call().out(), record, timestamp),
                         resumed);
-        outbox = new StateOutbox(context, serializer, flushMillis, this::setTimerIn, changelog);
+        outbox =
+                new StateOutbox(
+                        context, serializer, flushMillis, resumed, this::setTimerIn, changelog);
         processor = new KeyProcessor(folding, this::now, outbox);
     }
 

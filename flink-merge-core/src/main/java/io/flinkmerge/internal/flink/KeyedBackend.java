@@ -81,7 +81,7 @@ public final class KeyedBackend {
         }
     }
 
-    /** Whether state lives on the heap as objects, where a cache would gain nothing. */
+    /** Whether state lives on the heap as objects, where a cache on the heap would gain nothing. */
     public boolean keepsObjects() {
         // RocksDB gives the same answer if only its timers are on the heap.
         return !backend.isSafeToReuseKVState() && takesRawState();

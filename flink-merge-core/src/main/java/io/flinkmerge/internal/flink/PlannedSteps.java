@@ -31,6 +31,21 @@ public final class PlannedSteps {
                 rows.getExecutionEnvironment(), withoutConstraints(rows.getTransformation()));
     }
 
+    /** The same rows, which Flink does not copy for these steps. None changes or keeps a row. */
+    public static <T> DataStream<T> withoutCopies(DataStream<T> rows) {
+        return new DataStream<>(
+                rows.getExecutionEnvironment(), withoutCopies(rows.getTransformation()));
+    }
+
+    private static <T> Transformation<T> withoutCopies(Transformation<T> step) {
+        return step instanceof OneInputTransformation<?, T> single && precedesSink(step)
+                ? copy(
+                        single,
+                        Copies.ofAllBut(Object.class, withoutCopies(step.getInputs().get(0))),
+                        single.getOperatorFactory())
+                : step;
+    }
+
     private static <T> Transformation<T> withoutConstraints(Transformation<T> step) {
         if (!(step instanceof OneInputTransformation<?, T> single) || !precedesSink(step)) {
             return step;

@@ -203,7 +203,13 @@ final class Clauses {
             int position = value.column().position();
             Cell cell = evaluate(clause, value, sides);
             if (value.throughStrategy()) {
-                strategies.merge(position, cell, row, exists, problems);
+                // A strategy may keep pieces of it until the row is built.
+                strategies.merge(
+                        position,
+                        cell == null ? null : Cell.of(cell.toByteArray()),
+                        row,
+                        exists,
+                        problems);
             } else {
                 layout.overwrite(row, position, cell);
             }
@@ -265,7 +271,7 @@ final class Clauses {
     }
 
     private RowData asRowData(Cells cells) {
-        return new CellRowData(shape, RowKind.INSERT, cells.bytes());
+        return new CellRowData(shape, RowKind.INSERT, cells);
     }
 
     private static boolean holds(@Nullable Evaluator condition, String name, Sides sides)

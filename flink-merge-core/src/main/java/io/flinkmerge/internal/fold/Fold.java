@@ -162,7 +162,7 @@ public final class Fold {
     /** Whether the row has another primary key than the event, which has one. */
     public boolean belongsToAnotherKey(byte[] stored, Event incoming) {
         Cells event = changeEvents.cellsOf(incoming);
-        Cells other = layout.edit(editor, stored);
+        Cells other = upserts.cellsOf(stored);
         return incoming.key().isWhole()
                 && Arrays.stream(layout.key())
                         .anyMatch(c -> !Cell.same(other.value(c), event.value(c)));

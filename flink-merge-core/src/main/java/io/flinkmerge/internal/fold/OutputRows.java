@@ -9,6 +9,9 @@ import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
 
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+
 import org.jspecify.annotations.Nullable;
 
 import java.util.BitSet;
@@ -21,7 +24,7 @@ public final class OutputRows {
 
     private final RowLayout layout;
     private final RequiredColumns required;
-    private final Cells stored;
+
     private final RowEditor editor;
     private final Cells output;
     private final BitSet unwritten = new BitSet();
@@ -31,7 +34,7 @@ public final class OutputRows {
         CheckedSpec spec = layout.spec();
         this.layout = layout;
         required = new RequiredColumns(layout);
-        stored = new Cells(layout.hidden() + 1);
+
         editor = new RowEditor(layout.columnCount());
         output = new Cells(layout.columnCount());
         unwritten.set(0, layout.columnCount());
@@ -51,11 +54,19 @@ public final class OutputRows {
                 RowLayout.positions(columns), columns.stream().map(Column::type).toList());
     }
 
+    /** A result of {@link #of} as a record. */
+    public RowData recordOf(Cell row, CellRowData.Shape shape, RowKind kind) {
+        // An edited row, too, has all the cells of a stored one.
+        return new CellRowData(shape, kind, layout.cellsOf(row.bytes()));
+    }
+
     /** The cells of the columns; null if the output holds no such row. */
     public @Nullable Cell of(byte @Nullable [] row) {
-        if (row == null
-                || RowStatus.of(stored.pointTo(row), layout) != RowStatus.PRESENT
-                || required.missingIn(row) != null) {
+        if (row == null || required.missingIn(row) != null) {
+            return null;
+        }
+        Cells stored = layout.cellsOf(row);
+        if (RowStatus.of(stored, layout) != RowStatus.PRESENT) {
             return null;
         }
         if (defaults.isEmpty() && unwritten.isEmpty() && !stored.hasValue(layout.hidden())) {

@@ -17,20 +17,19 @@ final class RequiredColumns {
 
     private final List<Column> columns;
     private final RowLayout layout;
-    private final Cells cells;
 
     RequiredColumns(RowLayout layout) {
         CheckedSpec spec = layout.spec();
         columns = spec.requiredColumns();
         this.layout = layout;
-        cells = new Cells(layout.hidden() + 1);
     }
 
     /** The first required column that a row lacks; null if it lacks none, or is deleted. */
     @Nullable Column missingIn(byte @Nullable [] row) {
-        if (columns.isEmpty() || !exists(row)) {
+        if (columns.isEmpty() || row == null || !exists(row)) {
             return null;
         }
+        Cells cells = layout.cellsOf(row);
         BitSet hidden = HiddenColumns.in(cells, layout);
         return columns.stream()
                 .filter(c -> !cells.hasValue(c.position()) || hidden.get(c.position()))
@@ -61,6 +60,6 @@ final class RequiredColumns {
     }
 
     private boolean exists(byte @Nullable [] row) {
-        return row != null && RowStatus.of(cells.pointTo(row), layout) == RowStatus.PRESENT;
+        return row != null && RowStatus.of(layout.cellsOf(row), layout) == RowStatus.PRESENT;
     }
 }

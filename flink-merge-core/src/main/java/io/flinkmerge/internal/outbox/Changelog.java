@@ -79,6 +79,6 @@ public final class Changelog implements Outbox {
     }
 
     private void collect(RowKind kind, Cell row, long timestamp) {
-        out.accept(new CellRowData(shape, kind, row.bytes()), timestamp);
+        out.accept(rows.recordOf(row, shape, kind), timestamp);
     }
 }

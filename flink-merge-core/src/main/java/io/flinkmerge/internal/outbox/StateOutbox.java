@@ -27,18 +27,21 @@ public final class StateOutbox implements Outbox {
     private final ValueState<@Nullable StoredRow> since;
     private final ValueState<@Nullable Long> timestamp;
     private final long flushMillis;
+    private final boolean mayHold;
     private final LongUnaryOperator setTimerIn;
     private final Outbox next;
 
     /**
      * Opens the state.
      *
+     * @param resumed whether state may hold the changes of a job that had a flush interval
      * @param setTimerIn sets a timer after a delay, and returns its time
      */
     public StateOutbox(
             RuntimeContext context,
             StoredRowSerializer serializer,
             long flushMillis,
+            boolean resumed,
             LongUnaryOperator setTimerIn,
             Outbox next) {
         this.serializer = serializer;
@@ -46,6 +49,7 @@ public final class StateOutbox implements Outbox {
         this.since = context.getState(new ValueStateDescriptor<>("held-since", serializer));
         this.timestamp = context.getState(new ValueStateDescriptor<>("held-timestamp", Types.LONG));
         this.flushMillis = flushMillis;
+        this.mayHold = flushMillis > 0 || resumed;
         this.setTimerIn = setTimerIn;
         this.next = next;
     }
@@ -77,7 +81,7 @@ public final class StateOutbox implements Outbox {
     }
 
     public boolean isEmpty() throws IOException {
-        return until.value() == null;
+        return !mayHold || until.value() == null;
     }
 
     /** Emits the key's change if it is due by the given time. */

@@ -2,6 +2,7 @@ package io.flinkmerge.internal.row;
 
 import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.Cells;
+import io.flinkmerge.internal.cell.RecentRows;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.CellSchema.Purpose;
 import io.flinkmerge.internal.row.CellSchema.Slot;
@@ -42,6 +43,7 @@ public final class RowLayout {
     private final CheckedSpec spec;
     private final EventLayout events;
     private final ChangeEvents changeEvents;
+    private final RecentRows recent;
     private final CellSchema layout;
     private final byte[] blank;
     private final int status;
@@ -98,6 +100,7 @@ public final class RowLayout {
         layout = new CellSchema(List.copyOf(slots));
         blank = layout.blank();
         changeEvents = new ChangeEvents(spec, events);
+        recent = new RecentRows(slots.size());
     }
 
     public static int[] positions(List<Column> columns) {
@@ -188,16 +191,27 @@ public final class RowLayout {
         for (int cell = 0; cell < slots.size(); cell++) {
             indexCells.set(cell, slots.get(cell).purpose() == Purpose.INDEX);
         }
-        RowEditor editor = new RowEditor(slots.size(), indexCells);
+        RowEditor editor = new RowEditor(slots.size(), indexCells, recent);
         for (Column column : spec.columns(Role.VALUE)) {
             if (column.strategy() instanceof CountOf count) {
                 Column counted = spec.column(count.column());
                 IdSet set = (IdSet) counted.strategy();
+                int index =
+                        spec.ordering() == Ordering.VERSION
+                                ? NO_INDEX
+                                : indexes[counted.position()];
                 editor.compute(
-                        column.position(), counted.position(), value -> CountOf.count(set, value));
+                        column.position(),
+                        counted.position(),
+                        row -> CountOf.count(set, row, counted.position(), index));
             }
         }
         return editor;
+    }
+
+    /** The cells of a stored row. They last until another row is built, or two are looked at. */
+    public Cells cellsOf(byte[] stored) {
+        return recent.cellsOf(stored);
     }
 
     /** Starts editing a stored row, or else a row of NULLs, and returns its cells. */

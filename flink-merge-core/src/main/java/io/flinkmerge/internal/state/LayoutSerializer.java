@@ -26,6 +26,9 @@ abstract class LayoutSerializer<T> extends TypeSerializer<T> {
 
     private transient @Nullable IdentityHashMap<CellSchema, UnaryOperator<byte[]>> migrations;
 
+    /** An equal layout of another operator. A thread that misses it merely takes longer. */
+    private transient @Nullable CellSchema twin;
+
     LayoutSerializer(CellSchema layout) {
         this.layout = layout;
     }
@@ -33,7 +36,7 @@ abstract class LayoutSerializer<T> extends TypeSerializer<T> {
     /** The given cells in this serializer's layout. */
     @SuppressWarnings("ReferenceEquality")
     final byte[] migrate(CellSchema from, byte[] cells) {
-        return from == layout ? cells : migration(from).apply(cells);
+        return from == layout || from == twin ? cells : migration(from).apply(cells);
     }
 
     /** Synchronized because snapshots are written in another thread. */
@@ -43,7 +46,13 @@ abstract class LayoutSerializer<T> extends TypeSerializer<T> {
         }
         return migrations.computeIfAbsent(
                 from,
-                old -> old.equals(layout) ? cells -> cells : new Migration(old, layout)::apply);
+                old -> {
+                    if (!old.equals(layout)) {
+                        return new Migration(old, layout)::apply;
+                    }
+                    twin = old;
+                    return cells -> cells;
+                });
     }
 
     static void writeBytes(byte[] bytes, DataOutputView out) throws IOException {

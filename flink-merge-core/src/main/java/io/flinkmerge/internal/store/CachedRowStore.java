@@ -20,7 +20,8 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /**
- * A write-back cache in front of a state backend that serializes.
+ * A write-back cache, which spares RocksDB its reads and writes, and the heap backend its garbage
+ * collector.
  *
  * <p>A checkpoint does not wait for changed rows to reach the backend: it holds them in a {@link
  * RowSnapshot}, which costs a copy where a write costs ten. The backend gets a row when it is

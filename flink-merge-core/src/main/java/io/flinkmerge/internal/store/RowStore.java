@@ -1,5 +1,6 @@
 package io.flinkmerge.internal.store;
 
+import io.flinkmerge.internal.flink.CacheMemory;
 import io.flinkmerge.internal.flink.Driver;
 import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.flink.Subtask;
@@ -25,15 +26,11 @@ public interface RowStore extends Rows {
             throws Exception {
         KeyedBackend backend = subtask.backend();
         RowStore state = new StateRowStore(backend, descriptor);
+        CacheMemory memory = cacheSize == 0 ? null : backend.cacheMemory(cacheSize);
         RowStore rows =
-                backend.keepsObjects() || cacheSize == 0
+                memory == null || (memory.isOnHeap() && backend.keepsObjects())
                         ? state
-                        : new CachedRowStore(
-                                state,
-                                backend,
-                                subtask.time(),
-                                serializer,
-                                backend.cacheMemory(cacheSize));
+                        : new CachedRowStore(state, backend, subtask.time(), serializer, memory);
         ClassLoader classLoader = subtask.context().getUserCodeClassLoader();
         boolean expires = descriptor.getTtlConfig().isEnabled();
         // A row that was stored without its time can only expire by the backend's clock.

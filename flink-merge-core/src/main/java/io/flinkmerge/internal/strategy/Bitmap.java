@@ -62,31 +62,28 @@ record Bitmap(@Nullable String idColumn, int bits) implements IdSet {
     @Override
     public @Nullable CellPieces union(@Nullable Cell stored, Cell incoming)
             throws InvalidBytesException {
-        return union(stored, false, incoming);
-    }
-
-    private @Nullable CellPieces union(@Nullable Cell stored, boolean trusted, Cell incoming)
-            throws InvalidBytesException {
-        RoaringSplice union = new RoaringSplice(isWide(), stored, trusted, incoming, Container::or);
+        RoaringSplice union = new RoaringSplice(isWide(), stored, false, incoming, Container::or);
         return stored == null || union.changes() ? union.result() : null;
     }
 
-    /** An empty index shows that a merge has written the value, and so has checked it. */
+    /** The index is the count, and shows that a merge has written and so checked the value. */
     @Override
     public Optional<String> indexForm(LogicalType type) {
         return Optional.of("BITMAP of " + bits + " bits");
     }
 
-    /** Under version ordering the column's history, never empty, takes the index's place. */
     @Override
     public ColumnMerger merger(ColumnSlot column) {
         return (incoming, row) -> {
-            boolean trusted = Cell.same(column.indexIn(row), Cell.NO_BYTES);
-            CellPieces union = union(row.before().valueOrNull(column.cell()), trusted, incoming);
-            if (union != null) {
-                union.writeTo(row.replace(column.cell()));
+            Cell stored = row.before().valueOrNull(column.cell());
+            Cell count = stored == null ? Cell.ZERO : column.indexIn(row);
+            RoaringSplice union =
+                    new RoaringSplice(isWide(), stored, count != null, incoming, Container::or);
+            if (stored == null || union.changes()) {
+                row.splice(column.cell(), union.result());
                 if (column.hasIndex()) {
-                    row.set(column.indexCell(), Cell.NO_BYTES);
+                    long before = count != null ? count.asLong() : count(stored);
+                    row.replace(column.indexCell()).writeLong(before + union.addedIds());
                 }
             }
         };

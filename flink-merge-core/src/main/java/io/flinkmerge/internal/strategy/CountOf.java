@@ -1,6 +1,7 @@
 package io.flinkmerge.internal.strategy;
 
 import io.flinkmerge.internal.cell.Cell;
+import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.types.Names;
 
 import org.apache.flink.table.types.logical.LogicalType;
@@ -28,8 +29,19 @@ public record CountOf(String column) implements Strategy {
         return new CountOf(Arguments.name(arguments.strip()));
     }
 
+    /**
+     * The count of a set in a row that is being edited.
+     *
+     * @param index the cell of the set's index, which is its count; negative if it has none
+     */
+    public static @Nullable Cell count(IdSet set, RowEditor row, int cell, int index) {
+        Cell known = index < 0 ? null : row.edited(index);
+        Cell value = known == null ? row.current(cell) : null;
+        return value == null ? known : count(set, value);
+    }
+
     /** The cell that shows a value's count; null for bytes that are no such set. */
-    public static @Nullable Cell count(IdSet set, Cell value) {
+    static @Nullable Cell count(IdSet set, Cell value) {
         try {
             return Cell.of(BigInteger.valueOf(set.count(value)).toByteArray());
         } catch (InvalidBytesException reportedByTheNextMerge) {

@@ -66,9 +66,9 @@ final class KeyedArrayWriter {
     }
 
     void writeTo(RowEditor row, ColumnSlot column) {
-        array.writeTo(row.replace(column.cell()));
+        row.splice(column.cell(), array);
         if (column.hasIndex()) {
-            index.writeTo(row.replace(column.indexCell()));
+            row.splice(column.indexCell(), index);
         }
     }
 }

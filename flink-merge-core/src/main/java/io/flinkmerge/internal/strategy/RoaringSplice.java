@@ -23,6 +23,7 @@ final class RoaringSplice {
     private final CellPieces result = new CellPieces();
     private long buckets;
     private boolean changes;
+    private long addedIds;
 
     /**
      * @param trusted whether the stored value is the result of a splice
@@ -60,6 +61,10 @@ final class RoaringSplice {
         return changes;
     }
 
+    long addedIds() {
+        return addedIds;
+    }
+
     private void keepBucketsBelow(long high, Cell value) throws InvalidBytesException {
         int start = stored.bucketStart();
         for (; stored.high() < high; stored.nextBucket()) {
@@ -83,6 +88,7 @@ final class RoaringSplice {
             Container after = operation.apply(before, incoming.decode(i));
             if (after.getCardinality() != before.getCardinality()) {
                 differs = true;
+                addedIds += after.getCardinality() - before.getCardinality();
                 bucket.keep(stored, next, place);
                 bucket.add(key, after);
                 next = isStored ? place + 1 : place;

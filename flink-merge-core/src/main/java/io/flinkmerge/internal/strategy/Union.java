@@ -71,7 +71,7 @@ record Union() implements Strategy {
             if (!row.before().hasValue(column.indexCell())) {
                 stored = insert(Cell.NO_BYTES, stored, order).toCell();
             }
-            insert(stored, incoming, order).writeTo(row.replace(column.cell()));
+            row.splice(column.cell(), insert(stored, incoming, order));
             row.set(column.indexCell(), Cell.NO_BYTES);
         };
     }

@@ -41,7 +41,7 @@ final class VariantMerger implements ColumnMerger {
                         ? VariantSplice.apply(strategy.mode(), stored, incoming)
                         : null;
         if (spliced != null) {
-            spliced.writeTo(row.replace(cell));
+            row.splice(cell, spliced);
             return;
         }
         try {
@@ -70,7 +70,7 @@ final class VariantMerger implements ColumnMerger {
             if (spliced == null) {
                 return false;
             }
-            spliced.writeTo(row.replace(cell));
+            row.splice(cell, spliced);
         }
         report(result);
         return true;

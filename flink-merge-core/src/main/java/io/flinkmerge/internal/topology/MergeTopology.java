@@ -3,8 +3,10 @@ package io.flinkmerge.internal.topology;
 import io.flinkmerge.internal.database.DatabaseTarget;
 import io.flinkmerge.internal.database.DeliveryRules;
 import io.flinkmerge.internal.driver.MergePlan;
+import io.flinkmerge.internal.flink.Copies;
 import io.flinkmerge.internal.flink.MergeNode;
 import io.flinkmerge.internal.flink.OrderedUnions;
+import io.flinkmerge.internal.flink.PlannedSteps;
 import io.flinkmerge.internal.flink.Streams;
 import io.flinkmerge.internal.loading.TargetLookup;
 import io.flinkmerge.internal.outbox.OutputSpec;
@@ -166,11 +168,16 @@ public final class MergeTopology<T> {
             @Nullable KeySelector<I, ?> partitionedBy) {
         DataStream<I> input = OrderedUnions.of(Streams.withoutKeyBy(stream));
         SingleOutputStreamOperator<Event> encoded =
-                input.transform(
-                        name + (content == Content.PRELOAD ? ": preload" : ": events"),
-                        SerializerTypeInfo.events(plan.spec()),
-                        new EncodeOperator<>(
-                                plan, reader, content, Streams.isUnion(input), partitionedBy));
+                Copies.ofNone(PlannedSteps.withoutCopies(input))
+                        .transform(
+                                name + (content == Content.PRELOAD ? ": preload" : ": events"),
+                                SerializerTypeInfo.events(plan.spec()),
+                                new EncodeOperator<>(
+                                        plan,
+                                        reader,
+                                        content,
+                                        Streams.isUnion(input),
+                                        partitionedBy));
         // At another parallelism Flink would deal the records out, and lose each key's order.
         Streams.followParallelism(encoded, input);
         // Flink restores a chain only if all or none of it had finished, so the uids go together.

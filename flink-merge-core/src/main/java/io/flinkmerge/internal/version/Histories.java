@@ -5,6 +5,7 @@ import io.flinkmerge.internal.cell.CellOrder;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.strategy.ColumnMerger;
 import io.flinkmerge.internal.strategy.ColumnSlot;
+import io.flinkmerge.internal.strategy.IdSet;
 import io.flinkmerge.internal.strategy.VersionRule;
 import io.flinkmerge.internal.types.StoredTypes;
 
@@ -40,7 +41,10 @@ final class Histories {
             return AggregateHistory.greatest(
                     cell, extreme.greatest() ? order : order.reversed(), timeline);
         } else if (rule instanceof VersionRule.Commutative) {
-            return AggregateHistory.combined(cell, merger, timeline);
+            return AggregateHistory.combined(
+                    cell,
+                    column.strategy() instanceof IdSet ? withoutIndex(column) : merger,
+                    timeline);
         } else if (rule instanceof VersionRule.Sequence sequence) {
             return new SequenceHistory(cell, sequence.limit(), timeline);
         } else if (rule instanceof VersionRule.Distinct) {

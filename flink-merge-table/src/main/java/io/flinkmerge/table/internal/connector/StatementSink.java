@@ -1,5 +1,6 @@
 package io.flinkmerge.table.internal.connector;
 
+import io.flinkmerge.internal.flink.Copies;
 import io.flinkmerge.internal.flink.OrderedUnions;
 import io.flinkmerge.internal.row.EventReader;
 import io.flinkmerge.internal.spec.ClauseDefinition.Assignment;
@@ -53,7 +54,8 @@ record StatementSink(MergeTable table, Target target, MapFunction<RowData, RowDa
 
     private DataStream<RowData> events(DataStream<RowData> source) {
         SingleOutputStreamOperator<RowData> events =
-                source.map(toEvent, ExternalValues.rowDataInformation(table.spec().schema()))
+                Copies.ofNone(source)
+                        .map(toEvent, ExternalValues.rowDataInformation(table.spec().schema()))
                         .name("Merge[" + table.identifier().getObjectName() + "]: source")
                         .uid(table.uid() + ":source");
         // At another parallelism Flink would deal the rows out, and lose each key's order.

@@ -1,5 +1,7 @@
 package io.flinkmerge.table.internal.delegate.sink;
 
+import io.flinkmerge.internal.cell.CellRowData;
+import io.flinkmerge.internal.flink.Copies;
 import io.flinkmerge.mode.OutputMode;
 import io.flinkmerge.table.internal.delegate.DelegatedTable;
 import io.flinkmerge.table.internal.delegate.RowMapping;
@@ -124,7 +126,9 @@ public final class DelegatedSink {
         if (provider instanceof DataStreamSinkProvider operators) {
             end = table.call(() -> operators.consumeDataStream(uids, rows));
         } else {
-            end = table.call(() -> Providers.write(provider, rows)).name(table.operatorName());
+            // A provider that builds on the stream may need its very type.
+            DataStream<RowData> shared = Copies.ofAllBut(CellRowData.class, rows);
+            end = table.call(() -> Providers.write(provider, shared)).name(table.operatorName());
             Wiring.chain(rows, end);
             configuredParallelism(provider).ifPresent(end::setParallelism);
         }
