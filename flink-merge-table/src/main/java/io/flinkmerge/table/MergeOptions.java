@@ -262,11 +262,15 @@ public final class MergeOptions {
      * text in Elasticsearch, which misses a key that is mapped as {@code text}, and in MongoDB,
      * which misses an {@code _id} of 24 hex digits. It also lifts that of an unknown connector's
      * option that is named like a filter or a starting point.
+     *
+     * <p>{@code all-or-nothing} says that a batch job which fails leaves none of its rows in the
+     * target, as is known of Paimon and Iceberg. A MERGE then needs no shuffle to hold its writes
+     * back.
      */
     public static final ConfigOption<String> ASSUME =
             text(
                     "merge.assume",
-                    "What you know of the target and planning cannot check: exact-values or complete-reads.");
+                    "What you know of the target and planning cannot check: exact-values, complete-reads or all-or-nothing.");
 
     /** The parallelism of the merge. */
     public static final ConfigOption<Integer> SINK_PARALLELISM = FactoryUtil.SINK_PARALLELISM;

@@ -15,6 +15,7 @@ import org.apache.flink.types.RowKind;
 
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 
 /**
  * Times a batch {@code MERGE INTO}, or the {@code FULL JOIN} that gives the same table. Half of the
@@ -23,7 +24,7 @@ import java.util.Map;
 final class BatchMerge {
     private static final String MERGE =
             """
-            MERGE INTO target t USING events s ON t.id = s.id
+            MERGE INTO target %s t USING events s ON t.id = s.id
             WHEN MATCHED AND MOD(s.c0, 10) = 0 THEN DELETE
             WHEN MATCHED THEN UPDATE SET c0 = t.c0 + s.c0, c1 = s.c1
             WHEN NOT MATCHED THEN INSERT *
@@ -64,7 +65,7 @@ final class BatchMerge {
         RunningJob job =
                 cluster.watch(
                         merge
-                                ? MergeInto.execute(tables, MERGE)
+                                ? MergeInto.execute(tables, MERGE.formatted(hintOf(trial)))
                                 : tables.executeSql(
                                         FULL_JOIN.formatted(
                                                 Tables.forEachValue(
@@ -80,6 +81,14 @@ final class BatchMerge {
                         Metric.SECONDS, end.secondsSince(start),
                         Metric.CPU_SECONDS, end.cpuSecondsSince(start),
                         Metric.ROWS_PER_EVENT, (double) end.rowsOut() / changes));
+    }
+
+    private static String hintOf(Trial trial) {
+        StringJoiner options = new StringJoiner(", ", "/*+ OPTIONS(", ") */").setEmptyValue("");
+        trial.scenario()
+                .mergeOptions()
+                .forEach((key, value) -> options.add("'" + key + "' = '" + value + "'"));
+        return options.toString();
     }
 
     private static String joinedValue(Column column) {

@@ -2,6 +2,8 @@ package io.flinkmerge.internal.cell;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.BitSet;
+
 /** Finds the cells of a row by position. One instance is pointed at row after row. */
 public final class Cells {
 
@@ -68,6 +70,26 @@ public final class Cells {
             }
         }
         return false;
+    }
+
+    public boolean suppliesAny(int[] cells) {
+        for (int cell : cells) {
+            if (isSupplied(cell)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Those of the given cells that are a value or NULL. */
+    public BitSet suppliedAmong(BitSet cells) {
+        long[] words = new long[(starts.length + Long.SIZE - 1) / Long.SIZE];
+        for (int cell = 0; cell < starts.length - 1; cell++) {
+            words[cell / Long.SIZE] |= isSupplied(cell) ? 1L << cell : 0;
+        }
+        BitSet supplied = BitSet.valueOf(words);
+        supplied.and(cells);
+        return supplied;
     }
 
     /** The value of a cell that has one. */

@@ -19,6 +19,12 @@ public final class RecentRows {
         return newer.bytes() == row ? newer : replaceOlder().pointTo(row);
     }
 
+    void add(Cells found) {
+        if (newer.bytes() != found.bytes()) {
+            replaceOlder().copyFrom(found);
+        }
+    }
+
     /** The place for the next row's cells. */
     Cells replaceOlder() {
         Cells reused = older;

@@ -53,7 +53,11 @@ public final class RowEditor {
 
     /** Starts on a row, dropping all earlier edits. */
     public RowEditor edit(byte[] row) {
-        before.pointTo(row);
+        if (recent == null) {
+            before.pointTo(row);
+        } else if (row != before.bytes()) {
+            before.copyFrom(recent.cellsOf(row));
+        }
         edits.reset();
         Arrays.fill(editStarts, UNEDITED);
         return this;
@@ -177,7 +181,7 @@ public final class RowEditor {
         if (recent == null) {
             return new int[editStarts.length + 1];
         }
-        recent.replaceOlder().copyFrom(before);
+        recent.add(before);
         return recent.replaceOlder().startsToFill(row);
     }
 

@@ -304,8 +304,7 @@ final class Changes {
         InputRow retraction = input.withRole(Role.RETRACTED);
         return input.is(Flag.BY_ROW)
                 ? feeds.rowOf(retraction, event)
-                : retraction.withColumns(
-                        feeds.cut(event, Feeds.select(feeds.values, event::isSupplied)));
+                : retraction.withColumns(feeds.cut(event, event.suppliedAmong(feeds.values)));
     }
 
     private boolean isOfFeed(InputRow open, InputRow other) {
@@ -343,6 +342,6 @@ final class Changes {
     }
 
     private boolean exists() {
-        return row != null && RowStatus.of(layout.edit(editor, row), layout) == RowStatus.PRESENT;
+        return row != null && RowStatus.of(layout.cellsOf(row), layout) == RowStatus.PRESENT;
     }
 }

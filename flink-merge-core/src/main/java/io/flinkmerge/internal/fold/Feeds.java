@@ -54,11 +54,13 @@ final class Feeds {
     }
 
     static BitSet select(BitSet columns, IntPredicate test) {
-        BitSet selected = new BitSet();
+        BitSet selected = (BitSet) columns.clone();
         for (int column = columns.nextSetBit(0);
                 column >= 0;
                 column = columns.nextSetBit(column + 1)) {
-            selected.set(column, test.test(column));
+            if (!test.test(column)) {
+                selected.clear(column);
+            }
         }
         return selected;
     }
@@ -84,7 +86,7 @@ final class Feeds {
 
     /** The scope of a row that a key remembers. */
     BitSet of(InputRow row) {
-        return select(values, cells(row)::isSupplied);
+        return cells(row).suppliedAmong(values);
     }
 
     /** The columns of its scope in which the row is not NULL. */
@@ -94,10 +96,11 @@ final class Feeds {
 
     /** Whether one row's columns include all of the other's, as those of its next version do. */
     boolean areOfOneFeed(InputRow a, InputRow b) {
-        BitSet left = of(a);
-        BitSet right = of(b);
-        return select(left, right::get).cardinality()
-                == Math.min(left.cardinality(), right.cardinality());
+        BitSet shared = of(a);
+        BitSet other = of(b);
+        int fewer = Math.min(shared.cardinality(), other.cardinality());
+        shared.and(other);
+        return shared.cardinality() == fewer;
     }
 
     /** The columns of a row that has this scope, and no values. */
@@ -123,7 +126,7 @@ final class Feeds {
         BitSet named =
                 !listed
                         ? values
-                        : select(values, (input.hasColumns() ? cells(input) : event)::isSupplied);
+                        : (input.hasColumns() ? cells(input) : event).suppliedAmong(values);
         if (!padded && (listed || groups.size() == 1)) {
             return named;
         }

@@ -48,6 +48,7 @@ final class LiveFold {
     private final long signature;
     private final RowEditor scratch = new RowEditor(INDEX + 1);
     private final CellWriter writer = new CellWriter();
+    private final CellWriter summary = new CellWriter();
 
     LiveFold(RowLayout layout, ClassLoader classLoader) {
         CheckedSpec spec = layout.spec();
@@ -139,39 +140,58 @@ final class LiveFold {
 
     /** One row that counts as these sorted ones do. A column that none of them has is absent. */
     private byte[] summary(LiveOrder order, List<InputRow> rows, Problems problems) {
-        RowEditor summary = new RowEditor(columns.length).edit(new byte[columns.length]);
-        if (rows.isEmpty()) {
-            return summary.build();
-        }
-        for (int column : order.values) {
-            Folded folded = folded(column);
-            boolean supplied = false;
-            Cell value = null;
-            byte[] merged = null;
-            for (InputRow row : rows) {
-                Cells cells = row.cells(columns.length);
-                supplied |= cells.isSupplied(column);
-                if (!folded.overwrites()) {
-                    merged =
-                            cells.hasValue(column)
-                                    ? apply(
-                                            folded,
-                                            folded.merger(),
-                                            merged,
-                                            cells.value(column),
-                                            problems)
-                                    : merged;
-                } else if (cells.hasValue(column)
-                        || (folded.takesNull() && cells.isSupplied(column))) {
-                    value = cells.valueOrNull(column);
-                }
-            }
-            if (supplied) {
-                summary.set(column, merged == null ? value : Cell.atOrNull(merged, 0));
+        Cells[] cells = new Cells[rows.size()];
+        Arrays.setAll(cells, row -> rows.get(row).cells(columns.length));
+        summary.reset();
+        for (int column = 0; column < columns.length; column++) {
+            if (cells.length > 0 && order.isVersion(column)) {
+                summary.write(cells[cells.length - 1].valueOrNull(column));
+            } else if (!order.folds(column)) {
+                summary.writeAbsent();
+            } else if (folded(column).overwrites()) {
+                writeNewest(column, cells);
+            } else {
+                writeMerged(column, cells, problems);
             }
         }
-        summary.copy(rows.get(rows.size() - 1).cells(columns.length), order.version, order.version);
-        return summary.build();
+        return summary.toByteArray();
+    }
+
+    private void writeNewest(int column, Cells[] rows) {
+        boolean supplied = false;
+        for (int row = rows.length - 1; row >= 0; row--) {
+            supplied |= rows[row].isSupplied(column);
+            if (rows[row].hasValue(column) || (supplied && folded(column).takesNull())) {
+                summary.write(rows[row].valueOrNull(column));
+                return;
+            }
+        }
+        writeNothing(supplied);
+    }
+
+    private void writeMerged(int column, Cells[] rows, Problems problems) {
+        Folded folded = folded(column);
+        boolean supplied = false;
+        byte[] merged = null;
+        for (Cells row : rows) {
+            supplied |= row.isSupplied(column);
+            if (row.hasValue(column)) {
+                merged = apply(folded, folded.merger(), merged, row.value(column), problems);
+            }
+        }
+        if (merged == null) {
+            writeNothing(supplied);
+        } else {
+            summary.write(Cell.atOrNull(merged, 0));
+        }
+    }
+
+    private void writeNothing(boolean supplied) {
+        if (supplied) {
+            summary.writeNull();
+        } else {
+            summary.writeAbsent();
+        }
     }
 
     @Nullable Cell merge(int column, @Nullable Cell stored, Cell incoming, Problems problems) {

@@ -9,6 +9,7 @@ import io.flinkmerge.internal.spec.CheckedSpec;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 
@@ -24,6 +25,8 @@ final class LiveOrder implements Comparator<InputRow> {
     /** The value columns. */
     final int[] values;
 
+    private final BitSet isVersion = new BitSet();
+    private final BitSet isValue = new BitSet();
     private final boolean isOfTable;
     private final VersionOrder versions;
     private final int columnCount;
@@ -31,6 +34,8 @@ final class LiveOrder implements Comparator<InputRow> {
     private LiveOrder(CheckedSpec spec, int[] version, List<Group> groups, boolean isOfTable) {
         this.version = version;
         this.values = groups.stream().flatMapToInt(g -> Arrays.stream(g.values())).toArray();
+        Arrays.stream(version).forEach(isVersion::set);
+        Arrays.stream(values).forEach(isValue::set);
         this.isOfTable = isOfTable;
         this.versions = new VersionOrder(spec);
         this.columnCount = spec.columns().size();
@@ -47,11 +52,17 @@ final class LiveOrder implements Comparator<InputRow> {
         return orders;
     }
 
+    boolean isVersion(int column) {
+        return isVersion.get(column);
+    }
+
+    boolean folds(int column) {
+        return isValue.get(column);
+    }
+
     /** Whether the row has a part in this order. */
     boolean takes(InputRow row) {
-        Cells cells = row.cells(columnCount);
-        return !row.is(Flag.REJECTED)
-                && (isOfTable || Arrays.stream(values).anyMatch(cells::isSupplied));
+        return !row.is(Flag.REJECTED) && (isOfTable || row.cells(columnCount).suppliesAny(values));
     }
 
     int compareVersions(Cells left, Cells right) {
@@ -60,7 +71,10 @@ final class LiveOrder implements Comparator<InputRow> {
 
     @Override
     public int compare(InputRow left, InputRow right) {
-        int order = compareVersions(left.cells(columnCount), right.cells(columnCount));
+        int order =
+                version.length == 0
+                        ? 0
+                        : compareVersions(left.cells(columnCount), right.cells(columnCount));
         return order != 0 ? order : Long.compare(left.number(), right.number());
     }
 }

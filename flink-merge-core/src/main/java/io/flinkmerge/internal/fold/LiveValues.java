@@ -51,6 +51,7 @@ final class LiveValues {
     private final LiveFold fold;
     private final BitSet updatable;
     private final BitSet mirrored;
+    private final int[] merging;
 
     LiveValues(RowLayout layout, Feeds feeds, LiveFold fold) {
         CheckedSpec spec = layout.spec();
@@ -58,6 +59,7 @@ final class LiveValues {
         this.row = layout.newEditor();
         this.feeds = feeds;
         this.fold = fold;
+        this.merging = feeds.values.stream().filter(column -> !fold.overwrites(column)).toArray();
 
         // Clauses may have stored anything, so under them no value is taken back.
         this.updatable = Feeds.where(spec, c -> spec.updates(c) && spec.clauses().isEmpty());
@@ -74,7 +76,10 @@ final class LiveValues {
             Problems problems) {
         Cells shown = layout.edit(row, stored);
         Cells sent = feeds.cells(added);
-        for (int column : columnsOf(added, shown, shift, problems)) {
+        BitSet columns = columnsOf(added, shown, shift, problems);
+        for (int column = columns.nextSetBit(0);
+                column >= 0;
+                column = columns.nextSetBit(column + 1)) {
             if (updatable.get(column) || !exists) {
                 Cell start = startOf(column, shown, shift, live, problems);
                 set(
@@ -85,7 +90,7 @@ final class LiveValues {
             }
         }
         for (Group group : layout.groups()) {
-            if (!group.ownVersion() && Arrays.stream(group.values()).anyMatch(sent::isSupplied)) {
+            if (!group.ownVersion() && sent.suppliesAny(group.values())) {
                 row.copy(sent, group.eventVersion(), group.storedVersion());
             }
         }
@@ -109,7 +114,10 @@ final class LiveValues {
                 isPatch
                         && !taken.row().is(InputRow.Flag.LISTED)
                         && !taken.row().is(InputRow.Flag.PATCH);
-        for (int column : columnsOf(taken.row(), shown, shift, problems)) {
+        BitSet columns = columnsOf(taken.row(), shown, shift, problems);
+        for (int column = columns.nextSetBit(0);
+                column >= 0;
+                column = columns.nextSetBit(column + 1)) {
             boolean isLast = effect == Effect.VACATE && !shift.after().isSupplied(column);
             boolean isSum = feeds.sums.get(column);
             if (isLast && (taken.byKey() || !feeds.gathering.get(column) || (isPatch && !isSum))) {
@@ -135,8 +143,8 @@ final class LiveValues {
     /** Reports the values of a row that their strategies would not take. */
     void check(byte @Nullable [] stored, InputRow added, Problems problems) {
         Cells shown = layout.edit(row, stored);
-        for (int column : feeds.filled(added).stream().toArray()) {
-            if (!fold.overwrites(column)) {
+        for (int column : merging) {
+            if (feeds.cells(added).hasValue(column)) {
                 // Only a number can be at fault because of the value that it meets.
                 boolean isNumber =
                         layout.layout().slots().get(column).type().is(LogicalTypeFamily.NUMERIC);
@@ -150,7 +158,7 @@ final class LiveValues {
     }
 
     /** The row's scope, but for the columns that hold a newer value from elsewhere. */
-    private int[] columnsOf(InputRow sent, Cells shown, Shift shift, Problems problems) {
+    private BitSet columnsOf(InputRow sent, Cells shown, Shift shift, Problems problems) {
         BitSet scope = feeds.of(sent);
         Cells cells = feeds.cells(sent);
         for (LiveOrder order : fold.orders()) {
@@ -168,7 +176,7 @@ final class LiveValues {
                 }
             }
         }
-        return scope.stream().toArray();
+        return scope;
     }
 
     private @Nullable Cell startOf(

@@ -76,7 +76,7 @@ public final class TargetRows {
             return null;
         }
         checks.checkTargetRow(found.pointTo(record.cells()), () -> keyText.of(record.key()));
-        if (!Arrays.stream(layout.key()).allMatch(found::hasValue)) {
+        if (!record.key().isWhole()) {
             return null;
         }
         layout.edit(editor, null);

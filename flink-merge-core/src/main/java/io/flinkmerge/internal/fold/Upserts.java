@@ -67,7 +67,7 @@ final class Upserts {
 
     /** The cells of a stored row. They stay found for an {@link #apply} that follows. */
     Cells cellsOf(byte[] stored) {
-        return row.before().pointTo(stored);
+        return row.edit(stored).before();
     }
 
     /** Whether a live row has the versions that it needs, and whole families where it must. */

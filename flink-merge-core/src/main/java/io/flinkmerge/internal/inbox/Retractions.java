@@ -9,24 +9,38 @@ import io.flinkmerge.internal.pipeline.Stage;
 import io.flinkmerge.internal.row.ChangeEvents;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.InputRow;
+import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.row.RowLayout;
 
 import org.apache.flink.types.RowKind;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
 /**
- * Makes one event of a retraction and the row that follows it. A retraction that something else
- * follows goes on alone, and stays open in its key's row. A settlement is sent after it when it is
- * {@linkplain RetractionWait final}.
+ * Makes one event of a retraction and the next row of its key, if that comes soon. Otherwise the
+ * retraction goes on alone, and stays open in its key's row. A settlement is sent after it when it
+ * is {@linkplain RetractionWait final}.
  */
 public final class Retractions implements Stage, Receiver {
+
+    /**
+     * Flink reads its inputs in turn, so other keys' events come between the halves of an update.
+     */
+    private static final int MAX_HELD_BYTES = 256 << 10;
+
+    private static final int ENTRY_OVERHEAD = 200;
+
+    /** A retraction, the timestamp of its record, and when it came. */
+    private record Held(Event event, long timestamp, long since) {
+        long size() {
+            return ENTRY_OVERHEAD + (long) event.cells().length;
+        }
+    }
 
     private final ChangeEvents events;
     private final RetractionWait wait;
@@ -34,9 +48,9 @@ public final class Retractions implements Stage, Receiver {
     private final Receiver next;
     private final long drainMillis;
     private final Map<RowKind, KeyQueue> open = new EnumMap<>(RowKind.class);
-    private @Nullable Event last;
-    private long lastTimestamp;
-    private long lastAt;
+    private final Map<Key, Held> held = new LinkedHashMap<>();
+
+    private long heldBytes;
     private long passed = Long.MIN_VALUE;
     private boolean ended;
 
@@ -62,22 +76,26 @@ public final class Retractions implements Stage, Receiver {
 
     @Override
     public void accept(Event event, long timestamp) throws Exception {
-        if (last != null) {
-            Event pair = events.pair(last, event);
+        Held first = held.isEmpty() ? null : held.get(event.key());
+        if (first != null) {
+            Event pair = events.pair(first.event(), event);
             if (pair != null) {
-                last = null;
+                remove(first);
                 next.accept(pair, timestamp);
                 return;
             }
-            openLast();
+            sendAlone(first);
         }
-        if (events.isRetraction(event)) {
-            last = event;
-            lastTimestamp = timestamp;
-            lastAt = wait.now();
-        } else {
+        if (!events.isRetraction(event)) {
             next.accept(event, timestamp);
+            return;
         }
+        while (heldBytes > MAX_HELD_BYTES) {
+            sendAlone(oldest());
+        }
+        Held retraction = new Held(event, timestamp, wait.now());
+        held.put(event.key(), retraction);
+        heldBytes += retraction.size();
     }
 
     @Override
@@ -96,8 +114,9 @@ public final class Retractions implements Stage, Receiver {
 
     @Override
     public void drain() throws Exception {
-        openLast();
-
+        while (!held.isEmpty()) {
+            sendAlone(oldest());
+        }
         long deadline = wait.now() + drainMillis;
         for (boolean more = true; more; ) {
             more = settleOne() && wait.now() < deadline;
@@ -110,18 +129,25 @@ public final class Retractions implements Stage, Receiver {
         wait.endInput();
     }
 
-    private void openLast() throws Exception {
-        Event alone = last;
-        if (alone != null) {
-            last = null;
-            requireNonNull(open.get(alone.kind())).add(alone.key(), lastAt);
-            next.accept(events.openedAt(alone, lastAt), lastTimestamp);
-        }
+    private Held oldest() {
+        return held.values().iterator().next();
+    }
+
+    private void remove(Held retraction) {
+        held.remove(retraction.event().key());
+        heldBytes -= retraction.size();
+    }
+
+    private void sendAlone(Held retraction) throws Exception {
+        Event alone = retraction.event();
+        remove(retraction);
+        requireNonNull(open.get(alone.kind())).add(alone.key(), retraction.since());
+        next.accept(events.openedAt(alone, retraction.since()), retraction.timestamp());
     }
 
     private boolean settleOne() throws Exception {
-        if (last != null && lastAt <= wait.finalUpTo(last.kind())) {
-            openLast();
+        while (!held.isEmpty() && oldest().since() <= wait.finalUpTo(oldest().event().kind())) {
+            sendAlone(oldest());
         }
         for (Map.Entry<RowKind, KeyQueue> queue : open.entrySet()) {
             long upTo = wait.finalUpTo(queue.getKey());

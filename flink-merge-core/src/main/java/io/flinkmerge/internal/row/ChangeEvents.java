@@ -39,6 +39,11 @@ public final class ChangeEvents {
     private final Cells cells;
     private final Cells otherCells;
 
+    /** Each stage asks for the note of the same event. */
+    private byte[] noted = {};
+
+    private Note lastNote = PLAIN;
+
     ChangeEvents(CheckedSpec spec, EventLayout events) {
         schema = events.layout();
         slot = events.inputRow();
@@ -54,7 +59,15 @@ public final class ChangeEvents {
         if (!event.hasValue(slot)) {
             return PLAIN;
         }
-        List<InputRow> rows = InputRow.read(event.value(slot));
+        if (event.bytes() != noted) {
+            lastNote = read(event.value(slot));
+            noted = event.bytes();
+        }
+        return lastNote;
+    }
+
+    private static Note read(Cell note) {
+        List<InputRow> rows = InputRow.read(note);
         InputRow first = rows.get(0);
         if (first.role() != Role.RETRACTED) {
             return new Note(first, null);
@@ -80,7 +93,7 @@ public final class ChangeEvents {
         if (!inserts || !before.key().equals(after.key())) {
             return null;
         }
-        InputRow old = noteOf(before).own();
+        InputRow old = noteOf(otherCells.pointTo(before.cells())).own();
         Note next = noteOf(after);
         if (next.retracted() != null
                 || old.is(Flag.LISTED) != next.own().is(Flag.LISTED)
@@ -159,8 +172,8 @@ public final class ChangeEvents {
      * Only the columns that two rows fill show that they are of one feed. A marked row is a delete.
      */
     private boolean areAlike(Event before, Event after) {
-        cells.pointTo(before.cells());
-        otherCells.pointTo(after.cells());
+        otherCells.pointTo(before.cells());
+        cells.pointTo(after.cells());
         for (int column = 0; column < columnCount; column++) {
             if (cells.isSupplied(column) != otherCells.isSupplied(column)
                     || cells.hasValue(column) != otherCells.hasValue(column)) {

@@ -105,13 +105,12 @@ public final class InputRow {
 
     public static List<InputRow> read(@Nullable Cell list) {
         List<InputRow> rows = new ArrayList<>();
-        List<@Nullable Cell> parts = list == null ? List.of() : list.children();
-        for (int i = 0; i < parts.size(); i += 3) {
-            rows.add(
-                    new InputRow(
-                            requireNonNull(parts.get(i)).asLong(),
-                            requireNonNull(parts.get(i + 1)).asLong(),
-                            requireNonNull(parts.get(i + 2)).toByteArray()));
+        for (int at = list == null ? 0 : list.offset(); list != null && at < list.end(); ) {
+            Cell flags = requireNonNull(Cell.atOrNull(list.bytes(), at));
+            Cell number = requireNonNull(Cell.atOrNull(list.bytes(), flags.end()));
+            Cell columns = requireNonNull(Cell.atOrNull(list.bytes(), number.end()));
+            rows.add(new InputRow(flags.asLong(), number.asLong(), columns.toByteArray()));
+            at = columns.end();
         }
         return rows;
     }

@@ -209,7 +209,7 @@ public final class RowLayout {
         return editor;
     }
 
-    /** The cells of a stored row. They last until another row is built, or two are looked at. */
+    /** The cells of a stored row. They last until another row is edited or looked at. */
     public Cells cellsOf(byte[] stored) {
         return recent.cellsOf(stored);
     }

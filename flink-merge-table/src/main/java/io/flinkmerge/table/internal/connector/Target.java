@@ -121,7 +121,7 @@ public final class Target {
     DataStreamSink<?> write(SingleOutputStreamOperator<RowData> merge) {
         String uid = table.uid() + ":target";
         DataStreamSink<?> rows =
-                table.spec().isStatement() && database == null
+                table.spec().isStatement() && database == null && !review.isAllOrNothing()
                         ? sink.writeWhenComplete(merge, uid)
                         : sink.write(merge, uid);
         RejectsTable rejects = table.rejects();

@@ -6,5 +6,8 @@ public enum Assumption {
     EXACT_VALUES,
 
     /** A scan or a lookup finds every row that the target holds. */
-    COMPLETE_READS
+    COMPLETE_READS,
+
+    /** A batch job that fails leaves none of its rows in the target. */
+    ALL_OR_NOTHING
 }

@@ -26,6 +26,7 @@ final class IcebergProfile extends ConnectorProfile {
 
     @Override
     public void reviewWrites(ProfiledTable target, Review review) {
+        review.commitsAllOrNothing();
         try {
             // Iceberg has no public way from a table's options to the table.
             Reflected loader = new Reflected(target.createSource()).field("loader").call("clone");

@@ -97,6 +97,7 @@ final class PaimonProfile extends ConnectorProfile {
 
     @Override
     public void reviewWrites(ProfiledTable target, Review review) {
+        review.commitsAllOrNothing();
         // The given options come first, since opening the table may create it with them.
         requireDeduplicate(target.options(), "Option '" + target.prefix() + ENGINE + "'");
         Map<String, String> stored = storedOptions(target);

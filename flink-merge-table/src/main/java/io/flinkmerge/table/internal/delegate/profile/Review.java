@@ -24,6 +24,7 @@ public final class Review {
     private final Set<String> notNull = new HashSet<>();
     private final Map<String, String> options = new HashMap<>();
     private @Nullable String deletesLostBecause;
+    private boolean allOrNothing;
 
     /**
      * Starts a review.
@@ -63,6 +64,15 @@ public final class Review {
     /** Why the target would keep a row that the merge deletes, worded to follow "but". */
     public @Nullable String deletesLostBecause() {
         return deletesLostBecause;
+    }
+
+    /** Whether a batch job that fails leaves none of its rows in the target. */
+    public boolean isAllOrNothing() {
+        return allOrNothing || assumed.contains(Assumption.ALL_OR_NOTHING);
+    }
+
+    void commitsAllOrNothing() {
+        allOrNothing = true;
     }
 
     void losesDeletes(String reason) {
