@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** The row cache on RocksDB, with the memory and the checkpoints of a real job. */
+/** The row cache, with the memory and the checkpoints of a real job. */
 class RowCacheITCase {
 
     private static final int KEYS = 300;
@@ -34,6 +34,7 @@ class RowCacheITCase {
 
     private final TestTable source = TestTable.unbounded();
     private final TestTable target = TestTable.of();
+    private String backend = "rocksdb";
     private String checkpoint;
     private int jobs;
 
@@ -55,6 +56,20 @@ class RowCacheITCase {
         assertThat(target.rowsByKey(0)).hasSize(KEYS).allMatch(row -> row.getField(1).equals(4));
     }
 
+    @Test
+    void theHeapBackendsCheckpointsHoldTheCachedRows(@InjectMiniCluster MiniCluster cluster)
+            throws Exception {
+        backend = "hashmap";
+        for (int parallelism : new int[] {2, 3, 1}) {
+            addOneToEachKey(cluster, parallelism, "HEAP");
+        }
+
+        assertThat(log.getMessages())
+                .hasSize(6)
+                .allMatch(message -> message.endsWith("managed memory."));
+        assertThat(target.rowsByKey(0)).hasSize(KEYS).allMatch(row -> row.getField(1).equals(3));
+    }
+
     private void addOneToEachKey(MiniCluster cluster, int parallelism, String timers)
             throws Exception {
         SqlSession sql =
@@ -62,7 +77,7 @@ class RowCacheITCase {
                         "parallelism.default",
                         String.valueOf(parallelism),
                         "state.backend.type",
-                        "rocksdb",
+                        backend,
                         "state.backend.rocksdb.timer-service.factory",
                         timers,
                         "execution.checkpointing.interval",

@@ -40,7 +40,6 @@ public final class Draft {
     private final Map<Key, List<Step>> parked = new LinkedHashMap<>();
     private final List<Fate> fates = new ArrayList<>();
     private final List<Runnable> undoing = new ArrayList<>();
-    private final Runnable dropLastFate = () -> fates.remove(fates.size() - 1);
 
     public Draft(Memory memory) {
         this.memory = memory;
@@ -113,7 +112,7 @@ public final class Draft {
 
     void add(Fate fate) {
         fates.add(fate);
-        undoing.add(dropLastFate);
+        undoing.add(() -> fates.remove(fates.size() - 1));
     }
 
     List<Fate> fates() {

@@ -200,7 +200,9 @@ final class Pipeline {
                 plan.lookup == null
                         ? withRowsFromState(folding, outbox)
                         : withLookups(plan, plan.lookup, folding, outbox);
-        return add(new EventBatcher(rows, backend, budget, subtask.time(), merge));
+        return backend.keepsObjects()
+                ? merge
+                : add(new EventBatcher(rows, backend, budget, subtask.time(), merge));
     }
 
     private Receiver withRowsFromState(Folding folding, Outbox outbox) throws Exception {

@@ -19,6 +19,8 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 
+import static java.util.Objects.requireNonNull;
+
 /** BITMAP keeps a set of integers as a Roaring bitmap in the portable format. */
 record Bitmap(@Nullable String idColumn, int bits) implements IdSet {
 
@@ -82,7 +84,7 @@ record Bitmap(@Nullable String idColumn, int bits) implements IdSet {
             if (stored == null || union.changes()) {
                 row.splice(column.cell(), union.result());
                 if (column.hasIndex()) {
-                    long before = count != null ? count.asLong() : count(stored);
+                    long before = count != null ? count.asLong() : count(requireNonNull(stored));
                     row.replace(column.indexCell()).writeLong(before + union.addedIds());
                 }
             }

@@ -50,7 +50,7 @@ final class RoaringWriter {
                                 to,
                                 shift + headerLength,
                                 table.array(),
-                                (from + moved) * Integer.BYTES));
+                                table.arrayOffset() + (from + moved) * Integer.BYTES));
         containers.add(stored.bytes(from, to));
         size += to - from;
     }

@@ -293,6 +293,11 @@ final class MergeHarness implements AutoCloseable {
         return rejections;
     }
 
+    /** How many entries the queues of keys have. */
+    int timers() {
+        return subtasks.stream().mapToInt(Subtask::numEventTimeTimers).sum();
+    }
+
     /** How many keys have an entry in the named state. */
     long keysIn(String state) {
         return subtasks.stream().mapToLong(subtask -> subtask.keysIn(state)).sum();

@@ -8,8 +8,11 @@ import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
 
 import org.junit.jupiter.api.Test;
+
+import java.util.List;
 
 import static io.flinkmerge.testing.Specs.named;
 import static org.apache.flink.types.RowKind.DELETE;
@@ -31,6 +34,40 @@ class RetractionsTest {
             merge.checkpoint();
 
             assertThat(merge.drainRows()).endsWith(Row.ofKind(UPDATE_AFTER, 1, null, 2));
+        }
+    }
+
+    @Test
+    void halvesArePairedThoughOtherKeysComeBetweenThem() throws Exception {
+        try (MergeHarness merge = twoFeeds()) {
+            merge.send(named(INSERT, "k", 1, "a", 1), named(INSERT, "k", 2, "b", 2));
+            merge.drain();
+            merge.send(
+                    named(UPDATE_BEFORE, "k", 1, "a", 1),
+                    named(UPDATE_BEFORE, "k", 2, "b", 2),
+                    named(UPDATE_AFTER, "k", 1, "a", 3),
+                    named(UPDATE_AFTER, "k", 2, "b", 4));
+
+            assertThat(merge.drainRows())
+                    .containsExactly(
+                            Row.ofKind(UPDATE_AFTER, 1, 3, null),
+                            Row.ofKind(UPDATE_AFTER, 2, null, 4));
+            assertThat(merge.timers()).isZero();
+        }
+    }
+
+    @Test
+    void moreDeletesThanAreHeldAreAllSettled() throws Exception {
+        try (MergeHarness merge = twoFeeds()) {
+            for (RowKind kind : List.of(INSERT, DELETE)) {
+                for (int key = 0; key < 3000; key++) {
+                    merge.send(named(kind, "k", key, "a", 1));
+                }
+            }
+            assertThat(merge.timers()).isBetween(1, 2999);
+            merge.checkpoint();
+
+            assertThat(merge.drainRows()).filteredOn(row -> row.getKind() == DELETE).hasSize(3000);
         }
     }
 
