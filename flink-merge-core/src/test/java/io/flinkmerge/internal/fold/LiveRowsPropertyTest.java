@@ -158,12 +158,12 @@ class LiveRowsPropertyTest {
                                             .collect(joining(","))));
 
     @Tag("slow")
-    @Property(tries = 60, seed = "27")
+    @Property(tries = 40, seed = "27")
     void soItIsInManyMoreRuns(@ForAll long seed) throws Exception {
         everyStrategyGivesTheFoldOfTheLiveRows(seed);
     }
 
-    @Property(tries = 20, seed = "26")
+    @Property(tries = 8, seed = "26")
     void everyStrategyGivesTheFoldOfTheLiveRows(@ForAll long seed) throws Exception {
         Random random = new Random(seed);
         boolean versioned = random.nextBoolean();

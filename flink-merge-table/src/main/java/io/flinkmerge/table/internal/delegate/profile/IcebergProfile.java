@@ -26,7 +26,7 @@ final class IcebergProfile extends ConnectorProfile {
 
     @Override
     public void reviewWrites(ProfiledTable target, Review review) {
-        review.commitsAllOrNothing();
+
         try {
             // Iceberg has no public way from a table's options to the table.
             Reflected loader = new Reflected(target.createSource()).field("loader").call("clone");
@@ -50,6 +50,7 @@ final class IcebergProfile extends ConnectorProfile {
 
     private static void review(Reflected table, ProfiledTable target, Review review)
             throws ReflectiveOperationException {
+        review.commitsAllOrNothing();
         Reflected schema = table.call("schema");
         for (Reflected column : schema.call("columns").elements()) {
             if (column.call("isRequired").isTrue()) {
