@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 import java.nio.file.Files;
@@ -118,6 +119,22 @@ class CatalogITCase {
                 .await();
 
         assertThat(postgres.rows(USERS)).containsExactly("1|null|pro|15|30", "4|null|free|7|14");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"note, null", "merge_supplied, 555"})
+    void aStarCopiesNullsUnlessTheSourceIsSparse(String extra, String phone) throws Exception {
+        MergeInto.execute(
+                        withCatalog(flink.batch()).tables(),
+                        """
+                        MERGE INTO shop.`public`.users t
+                        USING (VALUES (1, CAST(NULL AS STRING), 3, ARRAY['id', 'visits'])) s (id, phone, visits, %s)
+                        ON t.id = s.id
+                        WHEN MATCHED AND s.%1$s IS NOT NULL THEN UPDATE SET *"""
+                                .formatted(extra))
+                .await();
+
+        assertThat(postgres.rows(USERS)).contains("1|" + phone + "|pro|3|6");
     }
 
     @Test

@@ -18,7 +18,7 @@ import java.util.Optional;
 /** The columns that the {@code merge-json} format fills in, as a merge table takes them. */
 final class MessageColumns {
 
-    private static final String SUPPLIED = MergeJsonFormatOptions.SUPPLIED_COLUMN.defaultValue();
+    static final String SUPPLIED = MergeJsonFormatOptions.SUPPLIED_COLUMN.defaultValue();
     private static final String ERROR = MergeJsonFormatOptions.ERROR_COLUMN.defaultValue();
     private static final String DELETE = MergeJsonFormatOptions.DELETE_COLUMN.defaultValue();
 

@@ -4,6 +4,7 @@ import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.types.Names;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.ErrorPolicy;
+import io.flinkmerge.mode.NullMode;
 import io.flinkmerge.table.MergeOptions;
 import io.flinkmerge.table.internal.clause.bind.BoundStatement;
 import io.flinkmerge.table.internal.clause.bind.StatementBinder;
@@ -167,6 +168,12 @@ final class StatementTarget {
                         key ->
                                 key.startsWith(MergeOptions.FAMILIES_PREFIX)
                                         && key.endsWith(TableOptions.FAMILY_ON_DELETE));
+        // A database's table takes NULLs like any other, but a sparse message's may be absent
+        // values.
+        if (statement.target().catalogFactory() instanceof CatalogTableFactory
+                && !statement.sourceHas(MessageColumns.SUPPLIED)) {
+            options.putIfAbsent(MergeOptions.NULLS.key(), Names.of(NullMode.CLEAR));
+        }
         if (batch) {
             options.put(MergeOptions.ON_ERROR.key(), Names.of(ErrorPolicy.FAIL));
         }

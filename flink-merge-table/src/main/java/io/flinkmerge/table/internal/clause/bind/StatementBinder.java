@@ -59,6 +59,10 @@ public final class StatementBinder {
                 .error("the target " + target.identifier().asSummaryString() + " " + problem);
     }
 
+    public boolean sourceHas(String column) {
+        return select("*").getResolvedSchema().getColumn(column).isPresent();
+    }
+
     /** Resolves the source, ON and the clauses. */
     public BoundStatement bind(TargetColumns columns) {
         Scope scope = scope(columns);
