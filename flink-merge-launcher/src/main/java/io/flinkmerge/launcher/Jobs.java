@@ -142,11 +142,12 @@ final class Jobs {
         if (job == null) {
             return;
         }
-        List<Tally> tallies = metrics.of(end.job());
-        tallies.forEach(tally -> out.println(tally.summary(end.failure() == null)));
         if (end.failure() != null) {
+            // The counters may hold writes that were undone, and lack some that were committed.
             throw new ExecutionException(end.failure());
-        } else if (end.finished()) {
+        }
+        metrics.of(end.job()).forEach(tally -> out.println(tally.summary()));
+        if (end.finished()) {
             job.onFinish().run();
         }
         out.printf(

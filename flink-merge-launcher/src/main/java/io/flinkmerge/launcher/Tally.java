@@ -50,18 +50,12 @@ final class Tally {
         return text.toString();
     }
 
-    /**
-     * The operator's name and counts, then a line for its rows and one for each reason that it met.
-     *
-     * @param withRows false for a job that failed, whose writes may have been undone
-     */
-    String summary(boolean withRows) {
+    /** The operator's name and counts, then a line for its rows and one for each reason it met. */
+    String summary() {
         StringBuilder text = new StringBuilder(operator).append(": ").append(counts());
-        if (withRows) {
-            text.append("\n  Rows: ").append(number(get("rowsInserted"))).append(" inserted, ");
-            text.append(number(get("rowsUpdated"))).append(" updated, ");
-            text.append(number(get("rowsDeleted"))).append(" deleted");
-        }
+        text.append("\n  Rows: ").append(number(get("rowsInserted"))).append(" inserted, ");
+        text.append(number(get("rowsUpdated"))).append(" updated, ");
+        text.append(number(get("rowsDeleted"))).append(" deleted");
         reasons.forEach(
                 (reason, count) ->
                         text.append("\n  ").append(reason).append(": ").append(number(count)));

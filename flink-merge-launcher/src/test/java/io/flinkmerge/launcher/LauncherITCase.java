@@ -332,7 +332,8 @@ class LauncherITCase extends LauncherTestBase {
                 """;
 
         assertThat(run(script)).isEqualTo(Outcome.FAILED);
-        assertThat(OUT.toString(UTF_8)).contains("Merge[t]: 1 applied").doesNotContain("Rows");
+        assertThat(OUT.toString(UTF_8)).doesNotContain("applied", "Rows");
+        assertThat(ERR.toString(UTF_8)).contains("INVALID_JSON");
     }
 
     @Test
