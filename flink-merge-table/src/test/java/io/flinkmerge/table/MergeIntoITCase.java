@@ -42,6 +42,25 @@ class MergeIntoITCase {
     }
 
     @Test
+    void plainIdsAreRefusedWithARemedyThatWorks() throws Exception {
+        TestTable target =
+                sql.mergeTable(
+                        "tgt",
+                        "id INT, n BIGINT, seen BYTES, visitor INT" + KEY,
+                        "'merge.columns.seen' = 'BITMAP(visitor)'",
+                        "'merge.columns.n' = 'COUNT_OF(seen)'",
+                        "'merge.when' = '" + UPSERT + "'");
+        sql.table("src", "id INT, visitor INT", TestTable.of(Row.of(1, 7), Row.of(1, 9)));
+
+        assertThatThrownBy(() -> sql.merge("MERGE INTO tgt USING src ON tgt.id = src.id" + UPSERT))
+                .rootCause()
+                .hasMessageContainingAll("'visitor'", "INSERT the source", "'merge.when'");
+        sql.tables().executeSql("INSERT INTO tgt (id, visitor) SELECT * FROM src").await();
+
+        assertThat(target.rowsByKey(0)).extracting(row -> row.getField(1)).containsExactly(2L);
+    }
+
+    @Test
     void starCopiesSameNamedColumnsAndOnlyChangedRowsAreWritten() throws Exception {
         Row[] before = {Row.of(1, "a", 1L, "x"), Row.of(2, "b", 2L, "y"), Row.of(3, "c", 3L, "z")};
         TestTable target =

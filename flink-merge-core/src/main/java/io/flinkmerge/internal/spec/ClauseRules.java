@@ -78,9 +78,14 @@ final class ClauseRules {
                                 + "', a key or partition column. Leave it out: a row takes its key from the event, and keeps it.");
             }
             if (role == Role.EVENT_ONLY) {
+                String remedy =
+                        IdSetRules.holdsIds(column, columns)
+                                ? "To add plain ids, INSERT the source into the merge table, with any clauses in '"
+                                        + Settings.WHEN
+                                        + "', where * takes them."
+                                : "Leave it out.";
                 throw refusal(
-                        name,
-                        "it sets '" + column + "', which exists in events only. Leave it out.");
+                        name, "it sets '" + column + "', which exists in events only. " + remedy);
             }
             if (!assigned.add(column)) {
                 throw refusal(name, "it sets '" + column + "' twice. Remove one.");

@@ -47,6 +47,14 @@ final class IdSetRules {
         return Stream.concat(supplied.stream(), sets).toList();
     }
 
+    static boolean holdsIds(String name, List<Column> columns) {
+        return columns.stream()
+                .anyMatch(
+                        column ->
+                                column.strategy() instanceof IdSet set
+                                        && name.equals(set.idColumn()));
+    }
+
     private static void checkIds(Column column, IdSet set, Column ids) {
         if (!ids.is(Column.Role.EVENT_ONLY)) {
             throw invalid(

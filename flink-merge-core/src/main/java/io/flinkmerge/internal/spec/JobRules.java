@@ -222,7 +222,7 @@ public final class JobRules {
             }
             String problem =
                     String.format(
-                            "a preload or a lookup would read the default of column '%s' (%s) back as a value, and that would change a later merge. Remove the default. Or set 'merge.preload' = 'never' and use no lookups, so that the job overwrites the rows that the target holds.",
+                            "the job would read the default of column '%s' (%s) back as a value, and that would change a later merge. Remove the default, and use COALESCE where you read the table. Unless the target is PostgreSQL or MySQL, you can instead set 'merge.preload' = 'never' and use no lookups, so that the job overwrites the rows that it holds.",
                             column.name(),
                             column.is(Role.VALUE) ? column.strategy() : "a comparison column");
             throw settings.defaultValues.stream()
