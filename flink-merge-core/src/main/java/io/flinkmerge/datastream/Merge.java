@@ -152,7 +152,7 @@ public final class Merge<I, O> {
                     "the lookup would never be used. Build the specification without onMiss.");
         }
         return new Merge<>(
-                spec.withOnMiss(MissPolicy.LOOKUP),
+                spec.with(settings -> settings.onMiss = MissPolicy.LOOKUP),
                 records,
                 mode,
                 initialRows,

@@ -205,7 +205,10 @@ class MergeSpecTest {
                                         b.deleteColumn("gone")
                                                 .build()
                                                 .checked()
-                                                .withWriteColumns(List.of("name")),
+                                                .with(
+                                                        settings ->
+                                                                settings.writeColumns =
+                                                                        List.of("name")),
                                         OutputMode.UPSERT),
                         "'merge.write-columns'"),
                 refused(

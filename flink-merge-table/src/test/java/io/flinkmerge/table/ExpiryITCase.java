@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.time.LocalDateTime;
 
@@ -48,8 +49,9 @@ class ExpiryITCase {
                 .containsExactlyInAnyOrder(Row.of(1, "open"), Row.of(4, "open"));
     }
 
-    @Test
-    void aTableWithAWatermarkGoesByItsTimesUnderTheDefaultOrdering() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aWatermarkDecidesWhetherOrNotTheMergeTableRepeatsIt(boolean repeats) throws Exception {
         LocalDateTime start = LocalDateTime.of(2020, 1, 1, 0, 0);
         String columns = "k INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '1' HOUR";
         TestTable source =
@@ -65,7 +67,8 @@ class ExpiryITCase {
         TestTable target =
                 sql.mergeTable(
                         "t",
-                        columns + ", PRIMARY KEY (k) NOT ENFORCED",
+                        (repeats ? columns : "k INT, ts TIMESTAMP(3)")
+                                + ", PRIMARY KEY (k) NOT ENFORCED",
                         "'merge.comparison-columns' = 'ts', 'merge.expire-after' = '1 h', 'rejects.connector' = 'blackhole'");
         TableResult job = sql.start("INSERT INTO t SELECT * FROM s");
         SqlSession.eventually(() -> target.changelog().size() == 4);
@@ -76,6 +79,21 @@ class ExpiryITCase {
         assertThat(target.rowsByKey(0))
                 .containsExactlyInAnyOrder(
                         Row.of(2, start.plusHours(1)), Row.of(3, start.plusMinutes(150)));
+    }
+
+    @Test
+    void insertsMustAgreeOnTheWatermark() throws Exception {
+        sql.table("s", "k INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts", TestTable.of());
+        sql.mergeTable(
+                "t",
+                "ts TIMESTAMP(3), " + COLUMNS,
+                "'merge.comparison-columns' = 'ts', 'merge.expire-after' = '1 h'");
+        String set =
+                "EXECUTE STATEMENT SET BEGIN INSERT INTO t (k, ts) SELECT k, %s FROM s; INSERT INTO t SELECT CAST(ts AS TIMESTAMP(3)), k, 'open' FROM s; END";
+
+        assertThatThrownBy(() -> sql.tables().executeSql(set.formatted("ts")))
+                .hasStackTraceContaining("only some of the INSERTs have a watermark for 'ts'");
+        sql.tables().executeSql(set.formatted("CAST(ts AS TIMESTAMP(3))")).await();
     }
 
     @ParameterizedTest

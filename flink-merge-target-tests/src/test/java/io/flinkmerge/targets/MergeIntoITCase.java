@@ -97,6 +97,25 @@ class MergeIntoITCase {
                 .containsExactlyInAnyOrderElementsOf(MERGED);
     }
 
+    @Test
+    void aBatchStatementThatFailsLeavesPaimonAsItWas() throws Exception {
+        String table = "lake.`default`.totals";
+        Session batch =
+                flink.batch()
+                        .run(
+                                "CREATE CATALOG lake WITH ('type' = 'paimon', 'warehouse' = '"
+                                        + folder.toUri()
+                                        + "')",
+                                "CREATE TABLE " + table + COLUMNS,
+                                "INSERT INTO " + table + ROWS);
+        String twice =
+                MERGE.formatted(table).replace("(4, 7)", "(4, 7), (5, 1), (6, 1), (3, 1), (3, 2)");
+
+        assertThatThrownBy(() -> merge(batch, twice)).hasStackTraceContaining("more than once");
+        assertThat(batch.rows("SELECT * FROM " + table))
+                .containsExactlyInAnyOrder("1|Ada|10", "2|Bo|20", "3|Cy|30");
+    }
+
     private Session overPostgres(RuntimeExecutionMode mode) throws Exception {
         postgres.execute(Totals.POSTGRES_TABLE + "INSERT INTO totals" + ROWS);
         return flink.session(mode)

@@ -169,7 +169,7 @@ public final class TableWriter {
                 draft.setRow(step.key(), kept);
             }
             if (note != null && reportsRejects) {
-                reports.report(step.first(), note.result());
+                reports.record(step.first(), before, note.result());
             }
         }
         draft.commit().forEach(this::account);

@@ -12,6 +12,11 @@ import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
 import org.apache.flink.table.runtime.operators.sink.StreamRecordTimestampInserter;
 import org.apache.flink.table.runtime.operators.values.ValuesInputFormat;
+import org.apache.flink.util.Preconditions;
+
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Knows the steps that Flink's SQL planner puts ahead of a sink, by their operators' classes. */
 public final class PlannedSteps {
@@ -19,6 +24,8 @@ public final class PlannedSteps {
     /** The check of constraints moves between Flink's lines, but stays within this package. */
     private static final String SINK_OPERATORS =
             StreamRecordTimestampInserter.class.getPackageName();
+
+    private static final Pattern TIME_FIELD = Pattern.compile("rowtime field: (\\d+)");
 
     private PlannedSteps() {}
 
@@ -54,6 +61,22 @@ public final class PlannedSteps {
         return operatorClass(single) == StreamRecordTimestampInserter.class
                 ? copy(single, withoutConstraints(input), single.getOperatorFactory())
                 : copy(single, input, SimpleOperatorFactory.of(new StreamMap<T, T>(row -> row)));
+    }
+
+    /**
+     * The position of the field for which the rows of a sink have a watermark, if they have one.
+     */
+    public static OptionalInt timeField(DataStream<?> rows) {
+        Transformation<?> step = rows.getTransformation();
+        if (!(step instanceof OneInputTransformation<?, ?> single)
+                || operatorClass(single) != StreamRecordTimestampInserter.class) {
+            return OptionalInt.empty();
+        }
+        // The operator keeps it to itself, but the planner describes it.
+        Matcher field = TIME_FIELD.matcher(String.valueOf(step.getDescription()));
+        Preconditions.checkState(
+                field.find(), "This Flink does not say which field of a query is its time.");
+        return OptionalInt.of(Integer.parseInt(field.group(1)));
     }
 
     /** Whether this is a stateless step between a query and one sink. Nothing else reads it. */

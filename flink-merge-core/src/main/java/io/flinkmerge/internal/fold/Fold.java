@@ -122,7 +122,9 @@ public final class Fold {
      */
     public FoldResult reject(byte @Nullable [] stored, Event event, Problem problem) {
         Problems problems = problemsOf(event.key());
-        problems.addError(problem, new FlinkRuntimeException(problem.detail()));
+        problems.addError(
+                problem,
+                new FlinkRuntimeException(problem.detail().replace(problem.summary() + ": ", "")));
         return problems.of(Outcome.REJECTED, apply(stored, event, problems).row());
     }
 

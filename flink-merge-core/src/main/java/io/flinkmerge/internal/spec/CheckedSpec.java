@@ -20,11 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** A specification that has met its rules, with its column names resolved. It is immutable. */
@@ -109,65 +107,11 @@ public final class CheckedSpec implements Serializable {
                 .toList();
     }
 
-    /** This specification with clauses that were compiled from SQL against its columns. */
-    public CheckedSpec withClauses(List<ClauseDefinition> clauses) {
-        return with(changed -> changed.clauses = List.copyOf(clauses));
-    }
-
-    /** The same for a table that declares a watermark for this column. */
-    public CheckedSpec withWatermarkFor(String column) {
-        return with(changed -> changed.watermarkColumn = column);
-    }
-
-    /** The same with a condition on the rows that expire. */
-    public CheckedSpec withExpireWhen(ClauseExpression condition) {
-        return with(changed -> changed.expireWhen = condition);
-    }
-
-    /**
-     * The same for the clauses of one MERGE statement, which in batch mode judges every event
-     * against the row as it was.
-     *
-     * @param matchCondition what ON asks beyond equal keys, if anything
-     */
-    public CheckedSpec asStatement(
-            List<ClauseDefinition> clauses, @Nullable ClauseExpression matchCondition) {
-        return with(
-                changed -> {
-                    changed.clauses = List.copyOf(clauses);
-                    changed.statement = true;
-                    changed.matchCondition = matchCondition;
-                });
-    }
-
-    /**
-     * This specification with every value counted as supplied, whether or not the supplied column
-     * names it. So a value that a query adds to a message is not lost.
-     */
-    public CheckedSpec withValuesSupplied() {
-        return with(changed -> changed.valuesAreSupplied = true);
-    }
-
-    /** This specification for a target that is sent only these columns beside the key. */
-    public CheckedSpec withWriteColumns(List<String> names) {
-        return with(changed -> changed.writeColumns = List.copyOf(names));
-    }
-
-    /** This specification for a target whose own schema has these NOT NULL columns. */
-    public CheckedSpec withRequiredColumns(Collection<String> names) {
-        return with(changed -> changed.requiredByTarget = Set.copyOf(names));
-    }
-
-    /**
-     * This specification for a target that would drop deletes, for the reason that follows "but".
-     */
-    public CheckedSpec withDeletesLost(@Nullable String reason) {
-        return with(changed -> changed.deletesLostBecause = reason);
-    }
-
-    /** This specification for a job that has found out whether it looks keys up. */
-    public CheckedSpec withOnMiss(MissPolicy policy) {
-        return with(changed -> changed.onMiss = policy);
+    /** A specification that also has what only SQL or the target can say. It is checked anew. */
+    public CheckedSpec with(Consumer<Settings> change) {
+        Settings changed = settings.copy();
+        change.accept(changed);
+        return new CheckedSpec(changed);
     }
 
     /** This specification for a merge of this many subtasks; negative if a scheduler decides. */
@@ -417,11 +361,5 @@ public final class CheckedSpec implements Serializable {
 
     Settings settings() {
         return settings;
-    }
-
-    private CheckedSpec with(Consumer<Settings> change) {
-        Settings changed = settings.copy();
-        change.accept(changed);
-        return new CheckedSpec(changed);
     }
 }

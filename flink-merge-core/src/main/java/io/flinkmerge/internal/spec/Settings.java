@@ -103,7 +103,10 @@ public final class Settings implements Serializable, Cloneable {
     public @Nullable Duration maxLateness;
     public @Nullable Duration stateTtl;
     public @Nullable Duration expireAfter;
+
+    /** The column for which the table or its input has a watermark. */
     public @Nullable String watermarkColumn;
+
     public @Nullable ClauseExpression expireWhen;
     public List<Named<String>> defaultValues = List.of();
     public boolean typeDefaults;
@@ -111,7 +114,10 @@ public final class Settings implements Serializable, Cloneable {
     public @Nullable List<String> writeColumns;
     public List<ClauseDefinition> clauses = List.of();
     public List<String> eventColumns = List.of();
+
+    /** What the ON of a statement asks beyond equal keys. */
     public @Nullable ClauseExpression matchCondition;
+
     public @Nullable MissPolicy onMiss;
     public @Nullable String reloadColumn;
     public @Nullable Integer lookupConcurrency;
@@ -122,8 +128,16 @@ public final class Settings implements Serializable, Cloneable {
     public @Nullable String partitionColumn;
     public @Nullable String offsetColumn;
     public List<String> traceKeys = List.of();
+
+    /**
+     * Whether the clauses are one MERGE's, which in batch mode judges every event against the row
+     * as it was.
+     */
     public boolean statement;
+
     public InputKind input = InputKind.EVENTS;
+
+    /** The NOT NULL columns of the target's own schema. */
     public Set<String> requiredByTarget = Set.of();
 
     /** What keeps the target from taking deletes, worded to follow "but". */

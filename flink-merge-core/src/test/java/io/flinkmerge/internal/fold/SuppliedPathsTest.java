@@ -147,7 +147,8 @@ class SuppliedPathsTest {
     }
 
     private static FoldedKey key(MergeSpecBuilder table) throws Exception {
-        return new FoldedKey(table.build().checked().withValuesSupplied());
+        return new FoldedKey(
+                table.build().checked().with(settings -> settings.valuesAreSupplied = true));
     }
 
     private static Row event(int ts, Row value, String... names) {

@@ -147,7 +147,13 @@ class CountOfTest {
 
     @Test
     void isNotWrittenWithoutItsBitmap() {
-        assertThatThrownBy(() -> table().build().checked().withWriteColumns(List.of("n", "ts")))
+        assertThatThrownBy(
+                        () ->
+                                table().build()
+                                        .checked()
+                                        .with(
+                                                settings ->
+                                                        settings.writeColumns = List.of("n", "ts")))
                 .isInstanceOf(ValidationException.class)
                 .hasMessageContaining("Name both or neither");
     }

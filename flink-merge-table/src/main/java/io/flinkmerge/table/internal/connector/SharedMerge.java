@@ -1,8 +1,12 @@
 package io.flinkmerge.table.internal.connector;
 
+import io.flinkmerge.internal.flink.PlannedSteps;
 import io.flinkmerge.internal.row.EventReader;
+import io.flinkmerge.internal.spec.CheckedSpec;
 import io.flinkmerge.internal.spec.Column;
+import io.flinkmerge.internal.spec.Settings;
 import io.flinkmerge.internal.topology.MergeTopology;
+import io.flinkmerge.internal.types.Names;
 
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -13,6 +17,7 @@ import org.apache.flink.table.data.RowData;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 import static java.util.stream.Collectors.joining;
@@ -30,11 +35,14 @@ final class SharedMerge {
     private final MergeTable table;
     private final MergeTopology<RowData> topology;
     private final DataStreamSink<?> end;
+    private final boolean expiresByWatermark;
     private final List<List<Column>> feeds = new ArrayList<>();
 
-    private SharedMerge(MergeTable table, Target target, StreamExecutionEnvironment env) {
+    private SharedMerge(
+            MergeTable table, Target target, CheckedSpec spec, StreamExecutionEnvironment env) {
         this.table = table;
-        this.topology = target.addMerge(env);
+        this.expiresByWatermark = spec.expiresByWatermark();
+        this.topology = target.addMerge(env, spec);
         this.end = target.write(topology.output());
         topology.setOwner(this);
     }
@@ -50,17 +58,46 @@ final class SharedMerge {
             List<Column> columns,
             EventReader<RowData> reader) {
         StreamExecutionEnvironment env = events.getExecutionEnvironment();
+        CheckedSpec spec = withWatermarkOf(events, target.spec());
         SharedMerge merge =
                 MergeTopology.owners(env, SharedMerge.class)
                         .filter(other -> other.table.identifier().equals(table.identifier()))
                         .findAny()
-                        .orElseGet(() -> new SharedMerge(table, target, env));
+                        .orElseGet(() -> new SharedMerge(table, target, spec, env));
         merge.checkNoStatementShares(table);
         merge.checkSameOptions(table);
+        merge.checkSameTime(spec);
         merge.feeds.add(columns);
         target.rules().checkDeletingFeeds(merge.feeds);
         merge.topology.addEvents(events, target.keyed(reader));
         return merge.end;
+    }
+
+    /**
+     * Rows expire by the watermark if the query has one for the table's first comparison column.
+     */
+    private static CheckedSpec withWatermarkOf(DataStream<RowData> events, CheckedSpec spec) {
+        OptionalInt time =
+                spec.expireAfter().isEmpty() || spec.expiresByWatermark()
+                        ? OptionalInt.empty()
+                        : PlannedSteps.timeField(events);
+        return time.isEmpty()
+                ? spec
+                : spec.with(
+                        settings ->
+                                settings.watermarkColumn =
+                                        spec.columns().get(time.getAsInt()).name());
+    }
+
+    private void checkSameTime(CheckedSpec other) {
+        if (other.expiresByWatermark() != expiresByWatermark) {
+            throw Names.invalid(
+                    Settings.EXPIRE_AFTER,
+                    table.options().get(Settings.EXPIRE_AFTER),
+                    String.format(
+                            "only some of the INSERTs have a watermark for '%s', so rows could go neither by it nor by the clock. Give each source one, or CAST the column to TIMESTAMP(3) to go by the clock.",
+                            other.comparisonColumns().get(0).name()));
+        }
     }
 
     private void checkNoStatementShares(MergeTable other) {

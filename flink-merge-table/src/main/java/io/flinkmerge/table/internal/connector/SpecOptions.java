@@ -53,10 +53,14 @@ final class SpecOptions {
                         classLoader,
                         builder -> MessageColumns.read(columns, options, builder));
         for (WatermarkSpec watermark : table.getResolvedSchema().getWatermarkSpecs()) {
-            spec = spec.withWatermarkFor(watermark.getRowtimeAttribute());
+            spec =
+                    spec.with(
+                            settings -> settings.watermarkColumn = watermark.getRowtimeAttribute());
         }
         return withClauses(
-                MessageColumns.suppliesByName(columns, options) ? spec.withValuesSupplied() : spec,
+                MessageColumns.suppliesByName(columns, options)
+                        ? spec.with(settings -> settings.valuesAreSupplied = true)
+                        : spec,
                 options,
                 context.getConfiguration(),
                 classLoader);
@@ -77,7 +81,7 @@ final class SpecOptions {
         more.accept(builder);
         CheckedSpec spec = builder.build().checked();
         return options.list(MergeOptions.WRITE_COLUMNS)
-                .map(names -> spec.withWriteColumns(List.of(names)))
+                .map(names -> spec.with(settings -> settings.writeColumns = List.of(names)))
                 .orElse(spec);
     }
 
@@ -91,19 +95,25 @@ final class SpecOptions {
                 options.text(MergeOptions.EXPIRE_WHEN)
                         .map(
                                 text ->
-                                        spec.withExpireWhen(
-                                                WhenOption.compileRowCondition(
-                                                        MergeOptions.EXPIRE_WHEN.key(),
-                                                        text,
-                                                        spec,
-                                                        session,
-                                                        classLoader)))
+                                        spec.with(
+                                                settings ->
+                                                        settings.expireWhen =
+                                                                WhenOption.compileRowCondition(
+                                                                        MergeOptions.EXPIRE_WHEN
+                                                                                .key(),
+                                                                        text,
+                                                                        spec,
+                                                                        session,
+                                                                        classLoader)))
                         .orElse(spec);
         return options.text(MergeOptions.WHEN)
                 .map(
                         text ->
-                                expiring.withClauses(
-                                        WhenOption.compile(text, spec, session, classLoader)))
+                                expiring.with(
+                                        settings ->
+                                                settings.clauses =
+                                                        WhenOption.compile(
+                                                                text, spec, session, classLoader)))
                 .orElse(expiring);
     }
 

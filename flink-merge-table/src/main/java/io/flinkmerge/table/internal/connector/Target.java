@@ -29,6 +29,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
+import java.util.Set;
 
 /** Where a merge table's rows go, and where a job finds the earlier ones. */
 public final class Target {
@@ -64,8 +65,13 @@ public final class Target {
         this.table =
                 declared.withSpec(
                         reads.applyTo(declared.spec())
-                                .withRequiredColumns(notNullIn(target, declared.spec()))
-                                .withDeletesLost(review.deletesLostBecause()));
+                                .with(
+                                        settings -> {
+                                            settings.requiredByTarget =
+                                                    Set.copyOf(notNullIn(target, declared.spec()));
+                                            settings.deletesLostBecause =
+                                                    review.deletesLostBecause();
+                                        }));
         // A sink that retracts only when that is on offer also takes a row anew after its expiry.
         this.rules =
                 table.checkedRules(
@@ -76,6 +82,10 @@ public final class Target {
         Savepoint savepoint = given.savepoint();
         keys.check(savepoint);
         reads.check(savepoint);
+    }
+
+    CheckedSpec spec() {
+        return table.spec();
     }
 
     JobRules rules() {
@@ -89,7 +99,7 @@ public final class Target {
     }
 
     /** Adds the preload and the merge operator to a job. It is called once, and so it warns. */
-    MergeTopology<RowData> addMerge(StreamExecutionEnvironment env) {
+    MergeTopology<RowData> addMerge(StreamExecutionEnvironment env, CheckedSpec spec) {
         review.warnings()
                 .forEach(
                         warning ->
@@ -107,7 +117,13 @@ public final class Target {
                                                 rows, keyed(EventReader.ofWrittenColumns())))
                         .orElse(null);
         MergeTopology<RowData> topology =
-                table.addTo(env, keys.mergeUid(), mode, table.spec().writtenColumns(), initialRows);
+                table.withSpec(spec)
+                        .addTo(
+                                env,
+                                keys.mergeUid(),
+                                mode,
+                                table.spec().writtenColumns(),
+                                initialRows);
         reads.lookup()
                 .map(lookup -> TargetLookup.forTable(lookup, keyed(EventReader.ofWrittenColumns())))
                 .ifPresent(topology::lookUpIn);

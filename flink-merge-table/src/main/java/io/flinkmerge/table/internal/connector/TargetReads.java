@@ -100,10 +100,10 @@ final class TargetReads {
     /** Tells the specification what a key means that state lacks. */
     CheckedSpec applyTo(CheckedSpec spec) {
         if (lookup != null) {
-            return spec.withOnMiss(MissPolicy.LOOKUP);
+            return spec.with(settings -> settings.onMiss = MissPolicy.LOOKUP);
         }
         return (table.preload() == PreloadMode.NEVER || locksRows) && !spec.looksUp()
-                ? spec.withOnMiss(MissPolicy.NEW_ROW)
+                ? spec.with(settings -> settings.onMiss = MissPolicy.NEW_ROW)
                 : spec;
     }
 

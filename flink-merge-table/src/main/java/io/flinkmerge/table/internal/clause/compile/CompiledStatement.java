@@ -66,12 +66,17 @@ public record CompiledStatement(CheckedSpec spec, MapFunction<RowData, RowData> 
                 statement.residual().isEmpty()
                         ? null
                         : new All(statement.residual().stream().map(compiler::compile).toList());
+        List<ClauseDefinition> compiled =
+                statement.clauses().stream()
+                        .map(clause -> requiringKey(clauses.compile(clause)))
+                        .toList();
         CheckedSpec spec =
-                table.asStatement(
-                        statement.clauses().stream()
-                                .map(clause -> requiringKey(clauses.compile(clause)))
-                                .toList(),
-                        matchCondition);
+                table.with(
+                        settings -> {
+                            settings.statement = true;
+                            settings.clauses = compiled;
+                            settings.matchCondition = matchCondition;
+                        });
 
         List<Field> fields = new ArrayList<>();
         for (Map.Entry<String, BoundExpression> entry : statement.identity().entrySet()) {
