@@ -13,6 +13,7 @@ import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.TimeUtils;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +94,7 @@ final class SharedMerge {
         if (other.expiresByWatermark() != expiresByWatermark) {
             throw Names.invalid(
                     Settings.EXPIRE_AFTER,
-                    table.options().get(Settings.EXPIRE_AFTER),
+                    TimeUtils.formatWithHighestUnit(other.expireAfter().orElseThrow()),
                     String.format(
                             "only some of the INSERTs have a watermark for '%s', so rows could go neither by it nor by the clock. Give each source one, or CAST the column to TIMESTAMP(3) to go by the clock.",
                             other.comparisonColumns().get(0).name()));
