@@ -411,8 +411,8 @@ public final class MergeSpecBuilder {
     }
 
     /**
-     * {@code merge.cache-size}: the heap that a subtask may fill. Unless it is set, rows are cached
-     * in Flink's managed memory, and the rest may take 64 MB.
+     * {@code merge.cache-size}: the heap that a subtask may fill. Unless it is set, that is 64 MB,
+     * and rows are cached in Flink's managed memory first.
      *
      * <p>No row above 2 MB or a 32nd of the cache is cached. Restoring many tiny waiting events of
      * one key briefly takes several times this size.

@@ -40,15 +40,17 @@ import java.util.Map;
  * database's or the server's zone; a PostgreSQL user who may not read {@code pg_file_settings} gets
  * {@code log_timezone} for the last.
  *
- * <p>Within a subtask, events of different keys keep their order wherever a cascade or a unique
- * index could tell. Several events of a key share one UPDATE unless a constraint, a trigger or a
- * policy could tell. On MySQL that needs the TRIGGER privilege, without which the job cannot see
- * that there is no trigger.
+ * <p>Within a subtask, events of different keys keep their order wherever a cascade, a trigger or a
+ * unique index of the table could tell. Otherwise they are written by key group, which shows in the
+ * numbers that a sequence gives to new rows. Several events of a key share one UPDATE unless a
+ * constraint, a trigger or a policy could tell. On MySQL that needs the TRIGGER privilege, without
+ * which the job cannot see that there is no trigger.
  *
  * <p>To tell a bad event from a table that refuses everything, the job writes up to 16 stored rows
- * with their own values, and undoes that. Retries pause for 0.1 s to 10 s. A job that reaches the
- * end of its input blocks no other in the ledger, but a new job waits 3 s to make sure that an
- * unfinished run is not alive.
+ * with their own values, and undoes that. An empty table is at fault once its triggers or policies
+ * have refused 100 rows in turn. Retries pause for 0.1 s to 10 s. A job that reaches the end of its
+ * input blocks no other in the ledger, but a new job waits 3 s to make sure that an unfinished run
+ * is not alive.
  *
  * <p>In SQL, a scan resumes at a value of the key's first column, and without such a key
  * checkpoints wait for its end. MySQL's driver streams it row by row. A plain INSERT fails on a

@@ -192,7 +192,7 @@ public final class MergeOptions {
     public static final ConfigOption<MemorySize> CACHE_SIZE =
             size(
                     "merge.cache-size",
-                    "The heap that one subtask may fill with rows, waiting events and held output. Without it, rows are cached in managed memory, and the rest may take 64 MB.");
+                    "The heap that one subtask may fill with rows, waiting events and held output. Without it, rows are cached in managed memory first.");
 
     public static final ConfigOption<String> UID =
             text(

@@ -47,9 +47,14 @@ class RowCacheITCase {
         addOneToEachKey(cluster, 2, "ROCKSDB");
         assertThat(log.getMessages())
                 .hasSize(2)
-                .allMatch(message -> message.endsWith("managed memory."));
+                .allMatch(
+                        message ->
+                                message.endsWith("in 128 MB of managed memory and 64 MB of heap."));
         addOneToEachKey(cluster, 3, "HEAP");
-        assertThat(log.getMessages()).last().asString().endsWith("heap.");
+        assertThat(log.getMessages())
+                .last()
+                .asString()
+                .endsWith("in 0 MB of managed memory and 64 MB of heap.");
         addOneToEachKey(cluster, 1, "ROCKSDB");
         addOneToEachKey(cluster, 2, "ROCKSDB");
 
@@ -66,7 +71,9 @@ class RowCacheITCase {
 
         assertThat(log.getMessages())
                 .hasSize(6)
-                .allMatch(message -> message.endsWith("managed memory."));
+                .allMatch(
+                        message ->
+                                message.endsWith("in 256 MB of managed memory and 0 MB of heap."));
         assertThat(target.rowsByKey(0)).hasSize(KEYS).allMatch(row -> row.getField(1).equals(3));
     }
 

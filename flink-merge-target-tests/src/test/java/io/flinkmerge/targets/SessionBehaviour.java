@@ -194,17 +194,11 @@ abstract class SessionBehaviour {
         database().execute("DELETE FROM t");
         raiseBefore(Kind.INSERT, "TRUE");
 
-        assertThat(judge(open(), insert(1L, "a", 1L))).isNotNull();
-        assertThatThrownBy(
-                        () ->
-                                open().transact(
-                                                t -> {
-                                                    for (long id = 0; id < 100; id++) {
-                                                        write(t, insert(id, "a", 1L));
-                                                        t.checkAccepts(Kind.INSERT);
-                                                    }
-                                                    return t;
-                                                }))
+        DatabaseSession session = open();
+        for (long id = 1; id < 100; id++) {
+            assertThat(judge(session, insert(id, "a", 1L))).isNotNull();
+        }
+        assertThatThrownBy(() -> judge(session, insert(100L, "a", 1L)))
                 .hasMessageContaining("takes no INSERT at all");
     }
 

@@ -1,6 +1,9 @@
 package io.flinkmerge.internal.database;
 
 import io.flinkmerge.internal.database.Draft.Fate;
+import io.flinkmerge.internal.row.Event;
+
+import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.util.List;
@@ -29,4 +32,23 @@ public interface Journal {
     }
 
     default void committed() {}
+
+    /** Whether an earlier attempt has applied the event, after the checkpoint that holds it. */
+    default boolean hasApplied(Event logged) {
+        return false;
+    }
+
+    /** Takes what that attempt has noted of the step, if anything. */
+    default Notes.@Nullable Note noteOf(Step step) {
+        return null;
+    }
+
+    /** Lets go of the notes that a completed checkpoint has made needless. */
+    default void checkpointHolds(long[] done) {}
+
+    /** Shows other runs now and then that this one lives. */
+    default void showLife(long now) throws IOException {}
+
+    /** Says that no step follows. The next transaction records that. */
+    default void finish() {}
 }

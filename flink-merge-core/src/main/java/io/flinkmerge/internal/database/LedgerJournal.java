@@ -7,6 +7,8 @@ import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.row.Event;
 import io.flinkmerge.internal.row.RowLayout;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +25,7 @@ final class LedgerJournal implements Journal {
 
     private final DatabaseSession session;
     private final String writer;
+    private final String run;
     private final KeyedBackend backend;
     private final Progress[] groups;
 
@@ -39,6 +42,7 @@ final class LedgerJournal implements Journal {
     private final int[] sourcePosition;
     private final Cells cells;
     private final boolean keepsNotes;
+    private long beatAt;
     private List<Line> sent = List.of();
     private List<Line> sentNotes = List.of();
 
@@ -50,12 +54,14 @@ final class LedgerJournal implements Journal {
     LedgerJournal(
             DatabaseSession session,
             String writer,
+            String run,
             List<Line> claimed,
             RowLayout layout,
             KeyedBackend backend,
             boolean keepsNotes) {
         this.session = session;
         this.writer = writer;
+        this.run = run;
         this.backend = backend;
         this.keepsNotes = keepsNotes;
         this.groups = new Progress[backend.groupCount()];
@@ -78,13 +84,14 @@ final class LedgerJournal implements Journal {
         }
     }
 
-    /** Whether an earlier attempt has applied the event, after the checkpoint that holds it. */
-    boolean hasApplied(Event logged) {
+    @Override
+    public boolean hasApplied(Event logged) {
         return logged.sequence() <= appliedBefore[backend.groupOf(logged.key())];
     }
 
-    Notes restoredNotes() {
-        return restoredNotes;
+    @Override
+    public Notes.@Nullable Note noteOf(Step step) {
+        return restoredNotes.of(step);
     }
 
     @Override
@@ -165,21 +172,25 @@ final class LedgerJournal implements Journal {
         moved.clear();
     }
 
-    /** Lets go of the notes that a completed checkpoint has made needless. */
-    void checkpointHolds(long[] done) {
+    @Override
+    public void checkpointHolds(long[] done) {
         Predicate<Line> spent = note -> note.number() <= done[groupOf(note)];
         notes.stream().filter(spent).forEach(spentNotes::add);
         notes.removeIf(spent);
     }
 
-    /** Marks the key groups as finished. The next flush records that. */
-    void finish() {
+    @Override
+    public void finish() {
         Arrays.stream(groups).forEach(group -> group.finished = true);
         moved.set(0, groups.length);
     }
 
-    /** Shows other runs that this one lives. */
-    void beat(String run) throws IOException {
+    @Override
+    public void showLife(long now) throws IOException {
+        if (now < beatAt || backend.firstGroup() != 0) {
+            return;
+        }
+        beatAt = now + Claim.BEAT_MILLIS;
         session.transact(
                 transaction -> {
                     List<Line> owner =

@@ -35,6 +35,9 @@ import static java.util.Objects.requireNonNull;
  */
 final class LockedRows {
 
+    /** How many times rows have been locked, and the size of all that were folded. */
+    record Cost(int waves, long rowBytes) {}
+
     /** A key's row in one wave. */
     private static final class Row {
         final Deque<Step> steps = new ArrayDeque<>();
@@ -53,6 +56,7 @@ final class LockedRows {
     private final BitSet watched = new BitSet();
     private RowWrite.@Nullable Kind lastWrite;
     private int waves;
+    private long rowBytes;
 
     LockedRows(
             Transaction transaction,
@@ -72,9 +76,8 @@ final class LockedRows {
                 .forEach(watched::set);
     }
 
-    /** How many times rows have been locked. */
-    int waves() {
-        return waves;
+    Cost cost() {
+        return new Cost(waves, rowBytes);
     }
 
     void apply(List<Step> steps) throws IOException {
@@ -224,6 +227,7 @@ final class LockedRows {
             }
             draft.add(new Fate(step, folded, own == null ? null : own.kind()));
             row.current = folded.row();
+            rowBytes += row.current == null ? 0 : row.current.length;
             goesOn =
                     !row.steps.isEmpty()
                             && !fold.reloads(row.steps.getFirst())

@@ -75,7 +75,7 @@ public final class SavedWriter {
             throws IOException {
         boolean hasOffsets = !layout.spec().sourcePosition().isEmpty();
         Claim claim = new Claim(session, name, run, before, log, backend, hasOffsets);
-        return new LedgerJournal(session, name, claim.make(), layout, backend, keepsNotes);
+        return new LedgerJournal(session, name, run, claim.make(), layout, backend, keepsNotes);
     }
 
     /** Has the next snapshot hold this run. */

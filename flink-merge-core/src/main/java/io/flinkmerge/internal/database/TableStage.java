@@ -59,15 +59,15 @@ public final class TableStage implements Stage, Receiver {
     private final NavigableMap<Long, Snapshot> snapshots = new TreeMap<>();
     private final boolean checkpointing;
     private final boolean waitsForCheckpoints;
-    private @Nullable LedgerJournal ledger;
+    private Journal journal = Journal.NONE;
     private @Nullable TableWriter writer;
     private @Nullable EarlierState earlier;
 
     private long dueUpTo;
     private long flushAt = Long.MAX_VALUE;
-    private long beatAt;
+
     private long retryAt;
-    private long lastTaken;
+
     private boolean ended;
     private boolean finished;
 
@@ -151,7 +151,7 @@ public final class TableStage implements Stage, Receiver {
             logRetries();
             dueUpTo = log.last();
         }
-        beatIfDue(now);
+        journal.showLife(now);
         return watermark;
     }
 
@@ -184,14 +184,12 @@ public final class TableStage implements Stage, Receiver {
         Snapshot snapshot = latest.getValue();
         snapshots.headMap(id, true).clear();
         dueUpTo = Math.max(dueUpTo, snapshot.last());
-        if (ledger != null) {
-            ledger.checkpointHolds(snapshot.done());
-        }
+        journal.checkpointHolds(snapshot.done());
         if (snapshot.stops() || (snapshot.ends() && !finished)) {
             // No timer fires after this.
             writer().stopEmitting();
             while (writeOne()) {
-                beatIfDue(pacer.now());
+                journal.showLife(pacer.now());
             }
             if (snapshot.ends() && !finished) {
                 finish();
@@ -228,7 +226,7 @@ public final class TableStage implements Stage, Receiver {
             restored.checkTableIsNotAhead(session);
         }
         if (target.delivery() == Delivery.EXACTLY_ONCE) {
-            ledger = saved.claim(session, log, checkpointing);
+            journal = saved.claim(session, log, checkpointing);
         }
         saved.update();
         ClassLoader classLoader = subtask.context().getUserCodeClassLoader();
@@ -239,7 +237,7 @@ public final class TableStage implements Stage, Receiver {
                         folding,
                         new KeyRun(folding, false),
                         draft,
-                        ledger == null ? Journal.NONE : ledger,
+                        journal,
                         classLoader);
         writer.noteParked(memory.parkedKeys());
         dueUpTo = log.last();
@@ -260,13 +258,13 @@ public final class TableStage implements Stage, Receiver {
             }
             return false;
         }
-        lastTaken = Math.max(lastTaken, event.sequence());
+
         Step step =
                 changeEvents.isBlank(event)
                         ? Step.retry(event.key(), event.sequence(), event.time())
                         : Step.of(event);
-        if (ledger != null && ledger.hasApplied(event)) {
-            writer().replay(step, ledger.restoredNotes());
+        if (journal.hasApplied(event)) {
+            writer().replay(step);
         } else {
             writer().add(step);
         }
@@ -284,24 +282,15 @@ public final class TableStage implements Stage, Receiver {
     /** A retry is a blank event, so that it has a position like any other. */
     private void logRetries() throws Exception {
         for (Key key : writer().takeParked()) {
-            log.add(changeEvents.blank(key).withTime(lastTaken));
-        }
-    }
-
-    private void beatIfDue(long now) throws IOException {
-        if (ledger != null && now >= beatAt && subtask.backend().firstGroup() == 0) {
-            beatAt = now + Claim.BEAT_MILLIS;
-            ledger.beat(job.run());
+            log.add(changeEvents.blank(key).withTime(log.done(subtask.backend().groupOf(key))));
         }
     }
 
     private void finish() throws IOException {
         finished = true;
         writer().writeAll();
-        if (ledger != null) {
-            ledger.finish();
-            writer().flush();
-        }
+        journal.finish();
+        writer().flush();
         session.finish();
     }
 

@@ -14,7 +14,6 @@ import org.apache.flink.table.data.RowData;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,14 +21,6 @@ import java.util.function.Function;
 
 /** Gathers steps into short transactions, and accounts for each once it is committed. */
 public final class TableWriter {
-
-    private static final long MAX_BYTES = 8 << 20;
-
-    /** Each wave is a round trip for which others wait, so batches shrink to need no more. */
-    private static final int MAX_WAVES = 32;
-
-    /** How many steps a batch may have for each of its rows, if they can share a write. */
-    private static final int STEPS_PER_ROW = 4;
 
     /** At the end, parked steps wait at least this long for another writer to cure them. */
     private static final long PATIENCE_MILLIS = 3000;
@@ -44,14 +35,14 @@ public final class TableWriter {
     private final StepFold fold;
     private final RowWrites writes;
     private final Function<RowData, Event> encoder;
-    private final int batchSize;
+    private final BatchLimit limit;
     private final List<Step> batch = new ArrayList<>();
-    private final Set<Key> keys = new HashSet<>();
+
     private final Set<Key> parked = new LinkedHashSet<>();
     private final List<Key> forgotten = new ArrayList<>();
-    private long limit;
+
     private boolean combinesSteps;
-    private long bytes;
+
     private long unparked;
     private boolean reportsRejects = true;
 
@@ -64,8 +55,7 @@ public final class TableWriter {
             Journal journal,
             ClassLoader classLoader) {
         this.session = session;
-        this.batchSize = batchSize;
-        this.limit = batchSize;
+        this.limit = new BatchLimit(batchSize);
         this.draft = draft;
         this.journal = journal;
         this.reports = folding.reports();
@@ -78,7 +68,7 @@ public final class TableWriter {
     /** Takes the next step, and may write the batch. */
     public void add(Step step) throws IOException {
         // What a retry releases must not depend on where batches end, or a replay would differ.
-        if (step.isRetry() && keys.contains(step.key())) {
+        if (step.isRetry() && limit.hasStepOf(step.key())) {
             flush();
         }
         if (!journal.admits(step)) {
@@ -86,11 +76,7 @@ public final class TableWriter {
             return;
         }
         batch.add(step);
-        keys.add(step.key());
-        for (Event event : step.events()) {
-            bytes += event.cells().length;
-        }
-        if (keys.size() >= batchSize || batch.size() >= limit || bytes >= MAX_BYTES) {
+        if (limit.isReachedWith(step)) {
             flush();
         }
     }
@@ -112,13 +98,10 @@ public final class TableWriter {
         if (batch.isEmpty() && !journal.hasNews()) {
             return;
         }
-        int waves = session.transact(this::write);
+        LockedRows.Cost cost = session.transact(this::write);
         journal.committed();
-        long most = combinesSteps ? (long) batchSize * STEPS_PER_ROW : batchSize;
-        limit = Math.min(most, waves > MAX_WAVES ? Math.max(MAX_WAVES, limit / 2) : 2 * limit);
+        limit.follow(cost, combinesSteps);
         batch.clear();
-        keys.clear();
-        bytes = 0;
         for (Key key : forgotten) {
             if (!draft.isParked(key)) {
                 draft.setRow(key, null);
@@ -151,9 +134,9 @@ public final class TableWriter {
      * Does to the memory what a step did when an earlier attempt applied it, and reports its
      * rejects again.
      */
-    void replay(Step logged, Notes notes) throws IOException {
+    void replay(Step logged) throws IOException {
         for (Step step : lineUp(List.of(logged))) {
-            Notes.Note note = notes.of(step);
+            Notes.Note note = journal.noteOf(step);
             if (draft.isParked(step.key()) || (note != null && note.parked())) {
                 draft.park(step);
                 continue;
@@ -191,17 +174,16 @@ public final class TableWriter {
         reportsRejects = !reports.emitsRejects();
     }
 
-    /** Returns how many waves it took. */
-    private int write(Transaction transaction) throws IOException {
+    private LockedRows.Cost write(Transaction transaction) throws IOException {
         if (journal.wasCommitted(transaction)) {
-            return 0;
+            return new LockedRows.Cost(0, 0);
         }
         combinesSteps = transaction.showsOnlyFinalRows();
         draft.undoTo(0);
         LockedRows rows = new LockedRows(transaction, draft, fold, writes, targetRows, encoder);
         rows.apply(lineUp(batch));
         journal.write(transaction, draft.fates());
-        return rows.waves();
+        return rows.cost();
     }
 
     /** Parks the steps of parked keys, and puts those that a retry releases in its place. */

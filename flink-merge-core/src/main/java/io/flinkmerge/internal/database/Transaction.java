@@ -76,8 +76,8 @@ public interface Transaction {
     boolean deletesReachOtherRows();
 
     /**
-     * Whether nothing could tell in which order different rows are written, or how often each is
-     * updated.
+     * Whether no constraint or trigger of the table could tell in which order different rows are
+     * written, or how often each is updated.
      */
     boolean showsOnlyFinalRows();
 

@@ -14,21 +14,25 @@ import java.nio.ByteBuffer;
 import java.util.IdentityHashMap;
 import java.util.concurrent.CancellationException;
 
-/** The memory of a row cache: a share of the slot's managed memory, off the heap, or else heap. */
+/**
+ * The memory of a row cache: a share of the slot's managed memory, which is off the heap, and then
+ * heap.
+ */
 public final class CacheMemory {
 
-    private final boolean onHeap;
-    private final long size;
+    private final long managedSize;
+    private final long heapSize;
     private final IdentityHashMap<ByteBuffer, MemorySegment> segments = new IdentityHashMap<>();
+    private long managedInUse;
     private boolean closed;
 
-    private CacheMemory(boolean onHeap, long size) {
-        this.onHeap = onHeap;
-        this.size = size;
+    private CacheMemory(long managedSize, long heapSize) {
+        this.managedSize = managedSize;
+        this.heapSize = heapSize;
     }
 
     public static CacheMemory onHeap(long size) {
-        return new CacheMemory(true, size);
+        return new CacheMemory(0, size);
     }
 
     /** The managed memory that Flink has assigned to an operator. Closing it frees its cache. */
@@ -52,8 +56,8 @@ public final class CacheMemory {
             return size;
         }
 
-        CacheMemory reserve() throws MemoryReservationException {
-            reserved = new CacheMemory(false, size);
+        CacheMemory reserve(long heapSize) throws MemoryReservationException {
+            reserved = new CacheMemory(size, heapSize);
             manager.reserveMemory(this, size);
             return reserved;
         }
@@ -67,20 +71,28 @@ public final class CacheMemory {
         }
     }
 
-    public boolean isOnHeap() {
-        return onHeap;
+    /** How many bytes the caller may hold at once, if it gets all of its heap. */
+    public long size() {
+        return managedSize + heapSize;
     }
 
-    /** How many bytes the caller may hold at once. */
-    public long size() {
-        return size;
+    /** The same, if no more than this much heap is left. */
+    public long sizeWith(long heap) {
+        return managedSize + Math.min(heap, heapSize);
+    }
+
+    @Override
+    public String toString() {
+        return String.format(
+                "%d MB of managed memory and %d MB of heap", managedSize >> 20, heapSize >> 20);
     }
 
     /** A buffer with arbitrary contents. */
     public ByteBuffer allocate(int bytes) {
-        if (onHeap) {
+        if (managedInUse + bytes > managedSize) {
             return ByteBuffer.allocate(bytes);
         }
+        managedInUse += bytes;
         MemorySegment segment =
                 MemorySegmentFactory.allocateOffHeapUnsafeMemory(bytes, this, () -> {});
         ByteBuffer buffer = segment.processAsByteBuffer(whole -> whole);
@@ -91,6 +103,7 @@ public final class CacheMemory {
     public void free(ByteBuffer buffer) {
         MemorySegment segment = segments.remove(buffer);
         if (segment != null) {
+            managedInUse -= segment.size();
             segment.free();
         }
     }

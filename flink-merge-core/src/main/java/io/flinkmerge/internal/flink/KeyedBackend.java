@@ -17,6 +17,7 @@ import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.KeyedStateHandle;
+import org.apache.flink.runtime.state.SnapshotResult;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.operators.InternalTimeServiceManager;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
@@ -31,6 +32,8 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RunnableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -170,14 +173,15 @@ public final class KeyedBackend {
     }
 
     /**
-     * The memory for a cache of rows: the operator's share of managed memory if that is larger than
-     * the heap it may take. Without raw state a checkpoint waits for the whole cache to be written,
-     * so it then stays small.
+     * The memory for a cache of rows. Managed memory is taken only if there is more of it than of
+     * heap. Without raw state a checkpoint waits for the whole cache to be written, so it then
+     * stays small.
      */
     public CacheMemory cacheMemory(long heapSize) throws MemoryReservationException {
+        long heap = keepsObjects() ? 0 : heapSize;
         return takesRawState() && managedMemory.size() > heapSize
-                ? managedMemory.reserve()
-                : CacheMemory.onHeap(heapSize);
+                ? managedMemory.reserve(heap)
+                : CacheMemory.onHeap(heap);
     }
 
     /** False if Flink needs the raw keyed state for timers, as RocksDB with heap timers does. */
@@ -199,10 +203,16 @@ public final class KeyedBackend {
     void completeSnapshot(
             OperatorSnapshotFutures snapshot,
             CheckpointStreamFactory storage,
-            CloseableRegistry task)
+            CloseableRegistry task,
+            Executor background)
             throws IOException {
         if (rawState != null) {
-            snapshot.setKeyedStateRawFuture(RawKeyedState.write(rawState, range, storage, task));
+            RunnableFuture<SnapshotResult<KeyedStateHandle>> writing =
+                    RawKeyedState.write(rawState, range, storage, task);
+            snapshot.setKeyedStateRawFuture(writing);
+            // Flink would start on it only after the backend's files, and till then the cache fills
+            // with copies.
+            background.execute(writing);
             rawState = null;
         }
     }

@@ -144,7 +144,8 @@ class MergeOperator<T> extends AbstractStreamOperatorV2<T>
         driver.onSnapshot(checkpointId, kind);
         OperatorSnapshotFutures snapshot =
                 super.snapshotState(checkpointId, timestamp, options, storage);
-        backend.completeSnapshot(snapshot, storage, cancelables);
+        backend.completeSnapshot(
+                snapshot, storage, cancelables, environment.getAsyncOperationsThreadPool());
         return snapshot;
     }
 

@@ -10,6 +10,8 @@ import org.apache.flink.streaming.api.transformations.LegacySourceTransformation
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
+import org.apache.flink.table.runtime.operators.sink.OutputConversionOperator;
+import org.apache.flink.table.runtime.operators.sink.RowKindSetter;
 import org.apache.flink.table.runtime.operators.sink.StreamRecordTimestampInserter;
 import org.apache.flink.table.runtime.operators.values.ValuesInputFormat;
 import org.apache.flink.util.Preconditions;
@@ -38,14 +40,19 @@ public final class PlannedSteps {
                 rows.getExecutionEnvironment(), withoutConstraints(rows.getTransformation()));
     }
 
-    /** The same rows, which Flink does not copy for these steps. None changes or keeps a row. */
+    /**
+     * The same rows, which Flink does not copy for these steps. None keeps a row, and only one
+     * changes it.
+     */
     public static <T> DataStream<T> withoutCopies(DataStream<T> rows) {
         return new DataStream<>(
                 rows.getExecutionEnvironment(), withoutCopies(rows.getTransformation()));
     }
 
     private static <T> Transformation<T> withoutCopies(Transformation<T> step) {
-        return step instanceof OneInputTransformation<?, T> single && precedesSink(step)
+        return step instanceof OneInputTransformation<?, T> single
+                        && precedesSink(step)
+                        && operatorClass(single) != RowKindSetter.class
                 ? copy(
                         single,
                         Copies.ofAllBut(Object.class, withoutCopies(step.getInputs().get(0))),
@@ -79,10 +86,14 @@ public final class PlannedSteps {
         return OptionalInt.of(Integer.parseInt(field.group(1)));
     }
 
-    /** Whether this is a stateless step between a query and one sink. Nothing else reads it. */
+    /**
+     * Whether this is a stateless step between a query and one sink, which nothing else reads. The
+     * step that makes a DataStream of a query is not: the job has it already.
+     */
     static boolean precedesSink(Transformation<?> step) {
         return step instanceof OneInputTransformation<?, ?> single
                 && single.getStateKeySelector() == null
+                && operatorClass(single) != OutputConversionOperator.class
                 && operatorClass(single).getPackageName().startsWith(SINK_OPERATORS);
     }
 

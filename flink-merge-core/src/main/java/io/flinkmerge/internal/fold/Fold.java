@@ -30,9 +30,10 @@ import java.util.function.LongSupplier;
 /**
  * Folds one event into one stored row. Streaming, batch and MERGE all go through here.
  *
- * <p>The result depends on the arguments alone, and for a key with many live rows on its pages. An
- * instance reuses its buffers, so it belongs to one subtask. No array that it is given or returns
- * is ever written to again.
+ * <p>The result depends on the arguments, and for a key with many live rows on its pages. Beyond
+ * that, only expiry and a time to live read a clock, and a strategy that keeps failing can be
+ * turned off. An instance reuses its buffers, so it belongs to one subtask. No array that it is
+ * given or returns is ever written to again.
  */
 public final class Fold {
 

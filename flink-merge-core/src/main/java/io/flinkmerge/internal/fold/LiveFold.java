@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
@@ -33,11 +34,13 @@ final class LiveFold {
     /**
      * One value column.
      *
+     * @param pageMerger makes one value of a page's, which does what they do
      * @param overwrites whether it shows one row's value, and nothing of the others
      */
     private record Folded(
             Column column,
             ColumnMerger merger,
+            ColumnMerger pageMerger,
             @Nullable ColumnMerger withdrawal,
             @Nullable Erasures erasures,
             boolean overwrites,
@@ -72,6 +75,7 @@ final class LiveFold {
                     new Folded(
                             column,
                             strategy.merger(slot),
+                            strategy.keepingRemovals().merger(slot),
                             strategy.withdrawal(slot).orElse(null),
                             Erasures.of(column).orElse(null),
                             strategy.versionRule()
@@ -100,7 +104,7 @@ final class LiveFold {
     /** Whether the value removes something from a document or an array that it meets. */
     boolean erases(int column, Cell value) {
         Erasures erasures = folded(column).erasures();
-        return erasures != null && erasures.areIn(List.of(value));
+        return erasures != null && erasures.areIn(value);
     }
 
     /**
@@ -114,7 +118,7 @@ final class LiveFold {
                         && Arrays.stream(order.values)
                                 .allMatch(column -> isAssociative(column, rows));
         return folds
-                ? last.withColumns(summary(order, rows, problems))
+                ? last.withColumns(summary(order, rows, Folded::pageMerger, problems))
                 : last.with(Flag.OPAQUE, true);
     }
 
@@ -126,11 +130,12 @@ final class LiveFold {
     Cells summary(RowSet rows, Problems problems) {
         Cells all = new Cells(columns.length);
         if (orders.size() == 1) {
-            return all.pointTo(summary(orders.get(0), rows.inOrder(orders.get(0)), problems));
+            return all.pointTo(
+                    summary(orders.get(0), rows.inOrder(orders.get(0)), Folded::merger, problems));
         }
         RowEditor joined = new RowEditor(columns.length).edit(new byte[columns.length]);
         for (LiveOrder order : orders) {
-            all.pointTo(summary(order, rows.inOrder(order), problems));
+            all.pointTo(summary(order, rows.inOrder(order), Folded::merger, problems));
             IntStream.concat(Arrays.stream(order.values), Arrays.stream(order.version))
                     .filter(all::isSupplied)
                     .forEach(column -> joined.set(column, all.valueOrNull(column)));
@@ -139,7 +144,11 @@ final class LiveFold {
     }
 
     /** One row that counts as these sorted ones do. A column that none of them has is absent. */
-    private byte[] summary(LiveOrder order, List<InputRow> rows, Problems problems) {
+    private byte[] summary(
+            LiveOrder order,
+            List<InputRow> rows,
+            Function<Folded, ColumnMerger> mergers,
+            Problems problems) {
         Cells[] cells = new Cells[rows.size()];
         Arrays.setAll(cells, row -> rows.get(row).cells(columns.length));
         summary.reset();
@@ -151,7 +160,7 @@ final class LiveFold {
             } else if (folded(column).overwrites()) {
                 writeNewest(column, cells);
             } else {
-                writeMerged(column, cells, problems);
+                writeMerged(column, cells, mergers.apply(folded(column)), problems);
             }
         }
         return summary.toByteArray();
@@ -169,14 +178,14 @@ final class LiveFold {
         writeNothing(supplied);
     }
 
-    private void writeMerged(int column, Cells[] rows, Problems problems) {
+    private void writeMerged(int column, Cells[] rows, ColumnMerger merger, Problems problems) {
         Folded folded = folded(column);
         boolean supplied = false;
         byte[] merged = null;
         for (Cells row : rows) {
             supplied |= row.isSupplied(column);
             if (row.hasValue(column)) {
-                merged = apply(folded, folded.merger(), merged, row.value(column), problems);
+                merged = apply(folded, merger, merged, row.value(column), problems);
             }
         }
         if (merged == null) {
@@ -217,7 +226,8 @@ final class LiveFold {
                         .filter(cells -> cells.hasValue(column))
                         .map(cells -> cells.value(column))
                         .toList();
-        return values.isEmpty() || (folded.erasures() != null && !folded.erasures().areIn(values));
+        return values.isEmpty()
+                || (folded.erasures() != null && !folded.erasures().areOverwrittenIn(values));
     }
 
     /** Takes and returns a value with its index. A value that fails leaves them as they were. */

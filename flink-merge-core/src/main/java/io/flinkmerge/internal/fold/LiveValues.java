@@ -192,8 +192,8 @@ final class LiveValues {
     }
 
     /**
-     * What a live row removes does not show in their fold, so it leaves the start as that row
-     * comes.
+     * Takes from the start what this row's patch removes, since the fold of the live rows does not
+     * show that.
      */
     private @Nullable Cell withoutErased(
             int column, @Nullable Cell start, @Nullable Cell sent, Problems problems) {

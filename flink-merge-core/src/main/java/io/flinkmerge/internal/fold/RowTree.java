@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 
 /**
  * A B-tree of rows in pages. An entry for a page has the number of that page's last row, and
- * columns that sum the page up and sort as that row does. So a change reads and writes one path.
+ * columns that sort as that row does and, unless the entry is opaque, sum the page up. So a change
+ * reads and writes one path.
  *
  * <p>Pages split when they are full and go when they are empty; they never join.
  */

@@ -68,7 +68,7 @@ public final class ExpiryQueue implements Stage {
         return List.of(this::sendOne);
     }
 
-    /** The end of input is no time: it must not empty the target. */
+    /** Ignores the final watermark, which would expire every row. */
     @Override
     public long pass(long passing) {
         if (passing != Long.MAX_VALUE) {

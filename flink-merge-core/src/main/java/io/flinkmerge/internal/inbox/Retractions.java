@@ -28,9 +28,7 @@ import static java.util.Objects.requireNonNull;
  */
 public final class Retractions implements Stage, Receiver {
 
-    /**
-     * Flink reads its inputs in turn, so other keys' events come between the halves of an update.
-     */
+    /** The heap for retractions that wait. Several do, since Flink reads its inputs in turn. */
     private static final int MAX_HELD_BYTES = 256 << 10;
 
     private static final int ENTRY_OVERHEAD = 200;
@@ -47,6 +45,7 @@ public final class Retractions implements Stage, Receiver {
 
     private final Receiver next;
     private final long drainMillis;
+    private final long maxHeldBytes;
     private final Map<RowKind, KeyQueue> open = new EnumMap<>(RowKind.class);
     private final Map<Key, Held> held = new LinkedHashMap<>();
 
@@ -69,6 +68,8 @@ public final class Retractions implements Stage, Receiver {
         this.wait = wait;
 
         this.drainMillis = drainMillis;
+        // A ledger must meet offsets in their order.
+        this.maxHeldBytes = layout.spec().sourcePosition().isEmpty() ? MAX_HELD_BYTES : 0;
         this.next = next;
         open.put(RowKind.UPDATE_BEFORE, backend.queue("timers"));
         open.put(RowKind.DELETE, backend.queue("open-deletes"));
@@ -86,13 +87,14 @@ public final class Retractions implements Stage, Receiver {
             }
             sendAlone(first);
         }
+        while (heldBytes > maxHeldBytes) {
+            sendAlone(oldest());
+        }
         if (!events.isRetraction(event)) {
             next.accept(event, timestamp);
             return;
         }
-        while (heldBytes > MAX_HELD_BYTES) {
-            sendAlone(oldest());
-        }
+
         Held retraction = new Held(event, timestamp, wait.now());
         held.put(event.key(), retraction);
         heldBytes += retraction.size();

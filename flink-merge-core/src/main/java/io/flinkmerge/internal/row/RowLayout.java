@@ -31,9 +31,9 @@ import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Where a stored row holds what. A subtask builds it once from the specification. The columns come
- * first, at their positions in the schema, so the same bytes serve as output; the fold's
- * bookkeeping follows.
+ * Where a stored row holds what. A subtask builds it once from the specification, and uses it on
+ * one thread. The columns come first, at their positions in the schema, so the same bytes serve as
+ * output; the fold's bookkeeping follows.
  */
 public final class RowLayout {
 

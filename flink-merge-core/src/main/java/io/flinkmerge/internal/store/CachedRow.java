@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 /**
  * A view of one entry of the row cache: a key, and its row or the fact that it has none.
  *
- * <p>Time is counted in epochs, each of which a snapshot ends. While a snapshot is being written,
+ * <p>Time is counted in epochs, each of which a snapshot ends. Until a snapshot has written them,
  * the entries that it covers change in one way alone: they stop being dirty in a later epoch, which
  * leaves the answer of {@link #wasDirtyAfter} as it was. So the snapshot needs no copy of them.
  */

@@ -8,7 +8,6 @@ import io.flinkmerge.internal.row.StoredRow;
 import io.flinkmerge.internal.state.StoredRowSerializer;
 
 import org.apache.flink.api.common.operators.ProcessingTimeService;
-import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 import org.jspecify.annotations.Nullable;
@@ -59,10 +58,7 @@ final class CachedRowStore implements RowStore {
         this.serializer = serializer;
         this.memory = memory;
         this.cache = new RowCache(memory, serializer, this::write);
-        LOG.info(
-                "Rows are cached in {} of {}.",
-                new MemorySize(memory.size()).toHumanReadableString(),
-                memory.isOnHeap() ? "heap" : "managed memory");
+        LOG.info("Rows are cached in {}.", memory);
     }
 
     @Override
@@ -124,9 +120,7 @@ final class CachedRowStore implements RowStore {
 
     @Override
     public void resize(long bytes) throws IOException {
-        if (memory.isOnHeap()) {
-            cache.resize(bytes);
-        }
+        cache.resize(memory.sizeWith(bytes));
     }
 
     /** Takes a page at a time, and leaves the events at least half of the task's time. */

@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.LongStream;
 
@@ -44,7 +44,7 @@ final class RowCache {
     private final ThrowingConsumer<List<Write>, IOException> backend;
     private final RowLog log;
     private final RowIndex index;
-    private final AtomicInteger runningSnapshots = new AtomicInteger();
+    private final List<RowSnapshot> runningSnapshots = new CopyOnWriteArrayList<>();
 
     private long capacity;
     private long discardedBytes;
@@ -87,9 +87,7 @@ final class RowCache {
     /** Returns false if there is no room, and then holds nothing for the key. */
     boolean put(Key key, @Nullable StoredRow row) throws IOException {
         CachedRow entry = find(key);
-        if (entry != null
-                && entry.canHold(row)
-                && (entry.writtenIn() == epoch || runningSnapshots.get() == 0)) {
+        if (entry != null && entry.canHold(row) && !isAwaited(entry)) {
             entry.write(row, epoch);
         } else {
             int uses = entry == null ? 0 : entry.uses();
@@ -120,15 +118,17 @@ final class RowCache {
         if (dirty.isEmpty()) {
             return null;
         }
-        runningSnapshots.incrementAndGet();
-        return new RowSnapshot(
-                memory,
-                dirty,
-                ended,
-                serializer,
-                groupOfHash,
-                groups,
-                runningSnapshots::decrementAndGet);
+        RowSnapshot snapshot =
+                new RowSnapshot(
+                        memory,
+                        dirty,
+                        ended,
+                        serializer,
+                        groupOfHash,
+                        groups,
+                        runningSnapshots::remove);
+        runningSnapshots.add(snapshot);
+        return snapshot;
     }
 
     /** Whether rows have had to leave since the last snapshot but one. */
@@ -166,6 +166,13 @@ final class RowCache {
         }
     }
 
+    /** Whether a snapshot may be yet to read the entry, which then must stay as it is. */
+    private boolean isAwaited(CachedRow entry) {
+        return !runningSnapshots.isEmpty()
+                && entry.writtenIn() != epoch
+                && runningSnapshots.stream().anyMatch(snapshot -> !snapshot.hasWritten(entry));
+    }
+
     private boolean makeRoomFor(int size) throws IOException {
         // One page is for the new entry, and one for the rows that move while another is freed.
         long limit = capacity - 2L * log.pageSize();
@@ -183,7 +190,7 @@ final class RowCache {
     }
 
     private boolean canFreePage() {
-        return log.bytes() > 0 && runningSnapshots.get() == 0;
+        return log.bytes() > 0 && runningSnapshots.isEmpty();
     }
 
     private void freeOldestPage() throws IOException {

@@ -20,6 +20,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,7 +46,7 @@ public final class RowSnapshot implements RawKeyedState.Content {
     private final StoredRowSerializer serializer;
     private final IntUnaryOperator groupOfHash;
     private final int groups;
-    private final Runnable onRelease;
+    private final Consumer<RowSnapshot> onRelease;
     private final int placesPerPage;
 
     /** For each key group, where its rows are among the pages. Found on first use. */
@@ -53,6 +54,7 @@ public final class RowSnapshot implements RawKeyedState.Content {
 
     private ByteBuffer buffer = ByteBuffer.allocate(0);
     private int written;
+    private volatile int groupsWritten;
 
     RowSnapshot(
             CacheMemory memory,
@@ -61,7 +63,7 @@ public final class RowSnapshot implements RawKeyedState.Content {
             StoredRowSerializer serializer,
             IntUnaryOperator groupOfHash,
             int groups,
-            Runnable onRelease) {
+            Consumer<RowSnapshot> onRelease) {
         this.memory = memory;
         this.pages = pages;
 
@@ -100,11 +102,17 @@ public final class RowSnapshot implements RawKeyedState.Content {
             memory.whileOpen(() -> fillBuffer(rows));
             out.write(buffer.array(), 0, buffer.position());
         }
+        groupsWritten = group + 1;
+    }
+
+    /** Whether the entry's key group is done. Groups are written in their order. */
+    boolean hasWritten(CachedRow entry) {
+        return groupOfHash.applyAsInt(entry.keyHash()) < groupsWritten;
     }
 
     @Override
     public void release() {
-        onRelease.run();
+        onRelease.accept(this);
     }
 
     private void fillBuffer(int[] rows) {

@@ -26,9 +26,9 @@ public interface RowStore extends Rows {
             throws Exception {
         KeyedBackend backend = subtask.backend();
         RowStore state = new StateRowStore(backend, descriptor);
-        CacheMemory memory = cacheSize == 0 ? null : backend.cacheMemory(cacheSize);
+        CacheMemory memory = backend.cacheMemory(cacheSize);
         RowStore rows =
-                memory == null || (memory.isOnHeap() && backend.keepsObjects())
+                memory.size() == 0
                         ? state
                         : new CachedRowStore(state, backend, subtask.time(), serializer, memory);
         ClassLoader classLoader = subtask.context().getUserCodeClassLoader();

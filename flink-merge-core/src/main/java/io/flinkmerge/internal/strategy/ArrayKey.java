@@ -83,6 +83,10 @@ public record ArrayKey(
                 .toList();
     }
 
+    ArrayKey withoutDeletes() {
+        return new ArrayKey(fields, null, versionField, mergesElements, limit);
+    }
+
     boolean isBounded() {
         return limit != Arguments.NO_LIMIT;
     }

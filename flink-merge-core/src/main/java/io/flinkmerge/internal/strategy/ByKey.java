@@ -131,6 +131,11 @@ record ByKey(ArrayKey key, JsonMode mode) implements Strategy {
     }
 
     @Override
+    public Strategy keepingRemovals() {
+        return new ByKey(key.withoutDeletes(), MergeJson.keepingNulls(mode));
+    }
+
+    @Override
     public boolean gathers() {
         return true;
     }

@@ -145,6 +145,17 @@ record MergeJson(JsonMode mode, Map<List<String>, ArrayKey> arrays) implements S
     }
 
     @Override
+    public Strategy keepingRemovals() {
+        Map<List<String>, ArrayKey> keeping = new LinkedHashMap<>(arrays);
+        keeping.replaceAll((path, key) -> key.withoutDeletes());
+        return new MergeJson(keepingNulls(mode), keeping);
+    }
+
+    static JsonMode keepingNulls(JsonMode mode) {
+        return mode == JsonMode.MERGE_PATCH ? JsonMode.APPEND : mode;
+    }
+
+    @Override
     public Optional<String> indexForm(LogicalType type) {
         return type.is(LogicalTypeRoot.VARCHAR)
                 ? Optional.of(arrays.isEmpty() ? "" : toString())

@@ -57,6 +57,11 @@ public interface Strategy extends Serializable {
         return false;
     }
 
+    /** One that stores a removal like any other member, so that its result still makes it. */
+    default Strategy keepingRemovals() {
+        return this;
+    }
+
     /** Whether a value is made of the parts that many rows bring, as a sum or an array is. */
     default boolean gathers() {
         return false;

@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
 import static io.flinkmerge.testing.Specs.named;
 import static org.apache.flink.types.RowKind.DELETE;
 import static org.apache.flink.types.RowKind.INSERT;
+import static org.apache.flink.types.RowKind.UPDATE_BEFORE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -74,6 +75,20 @@ class LedgerTest {
         }
 
         assertThat(written).hasSize(400).isSorted();
+    }
+
+    @Test
+    void aRetractionKeepsItsPlaceAmongTheOffsets() throws Exception {
+        MergeSpecBuilder spec =
+                Specs.keyed("n BIGINT, part INT, pos BIGINT").sourcePosition("part", "pos");
+        try (MergeHarness merge = start(spec, null)) {
+            merge.send(Row.ofKind(UPDATE_BEFORE, 0, 1L, 0, 0L));
+            for (int key = 1; key < 50; key++) {
+                merge.send(Row.of(key, 1L, 0, (long) key));
+            }
+            merge.endEvents();
+        }
+        assertThat(database.rows).hasSize(49);
     }
 
     @Test

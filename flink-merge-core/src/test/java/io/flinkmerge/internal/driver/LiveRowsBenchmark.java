@@ -55,7 +55,7 @@ class LiveRowsBenchmark {
                     new MergeHarness(
                             Specs.keyed(
                                             "latest INT, most INT, total BIGINT, tags ARRAY<INT>, doc STRING, lines ARRAY<ROW<id INT, n INT>>")
-                                    .strategy("doc", MergeStrategy.mergeJson())
+                                    .strategy("doc", Specs.strategy("MERGE_JSON(merge-patch)"))
                                     .strategy("lines", Specs.strategy("MERGE_BY(id)"))
                                     .strategy("most", MergeStrategy.max())
                                     .strategy("total", MergeStrategy.increment())
@@ -93,7 +93,7 @@ class LiveRowsBenchmark {
                     value,
                     (long) value,
                     new Integer[] {value % 5},
-                    "{\"a\":{\"m" + value % 3 + "\":" + value + "}}",
+                    "{\"a\":{\"m" + value % 3 + "\":" + value + ",\"old\":null}}",
                     new Row[] {Row.of(value % 2, value)});
         }
 

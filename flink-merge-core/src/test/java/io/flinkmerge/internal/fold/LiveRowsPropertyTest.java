@@ -14,13 +14,16 @@ import net.jqwik.api.Tag;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import static java.util.stream.Collectors.joining;
 import static org.apache.flink.types.RowKind.DELETE;
@@ -149,6 +152,27 @@ class LiveRowsPropertyTest {
                                             + "}",
                             lines -> "{\"a\":" + sinceLastReset(lines) + "}"),
                     new Folded(
+                            "ARRAY<ROW<id INT, gone BOOLEAN>>",
+                            "MERGE_BY(id, delete = gone)",
+                            line ->
+                                    new Row[] {
+                                        Row.of(line.id(), false), Row.of(line.id() - 20, true)
+                                    },
+                            lines ->
+                                    survivors(lines)
+                                            .map(id -> Row.of(id, false))
+                                            .toArray(Row[]::new)),
+                    new Folded(
+                            "STRING",
+                            "MERGE_JSON(merge-patch)",
+                            line ->
+                                    "{\"a\":{\"m%d\":1,\"m%d\":null}}"
+                                            .formatted(line.id(), line.id() - 20),
+                            lines ->
+                                    survivors(lines)
+                                            .map(id -> "\"m" + id + "\":1")
+                                            .collect(joining(",", "{\"a\":{", "}}"))),
+                    new Folded(
                             "STRING",
                             "CONCAT",
                             line -> "t" + line.tag(),
@@ -266,6 +290,16 @@ class LiveRowsPropertyTest {
         lines.forEach(
                 line -> ids.compute(line.tag(), (tag, old) -> erases(line) ? null : line.id()));
         return ids;
+    }
+
+    /** Each line adds its own id, and removes one that is most often on an earlier page. */
+    private static Stream<Integer> survivors(List<Line> lines) {
+        Set<Integer> ids = new LinkedHashSet<>();
+        for (Line line : lines) {
+            ids.add(line.id());
+            ids.remove(line.id() - 20);
+        }
+        return ids.stream();
     }
 
     private static String sinceLastReset(List<Line> lines) {

@@ -5,11 +5,13 @@ import io.flinkmerge.internal.database.DatabaseTarget.Delivery;
 import io.flinkmerge.jdbc.internal.access.Session.Commit;
 
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The transactions of one subtask on one table. */
 public final class TableSession implements DatabaseSession {
 
     private final Session session;
+    private final AtomicInteger untriedRefusals = new AtomicInteger();
     private boolean needsLedger;
 
     public TableSession(
@@ -30,7 +32,10 @@ public final class TableSession implements DatabaseSession {
                         connection.setAutoCommit(false);
                         needsLedger = false;
                     }
-                    T result = work.run(new TableTransaction(session, connection, ledger));
+                    T result =
+                            work.run(
+                                    new TableTransaction(
+                                            session, connection, ledger, untriedRefusals));
                     if (ledger.isHalfReplaced()) {
                         connection.rollback();
                     }

@@ -19,6 +19,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * A transaction on one table. An upsert would not do for its writes: the database checks the row
@@ -37,13 +38,14 @@ final class TableTransaction implements Transaction {
     private final Trial trial;
     private boolean catalogIsFresh;
 
-    TableTransaction(Session session, Connection connection, Ledger ledger) {
+    TableTransaction(
+            Session session, Connection connection, Ledger ledger, AtomicInteger untriedRefusals) {
         this.session = session;
         this.connection = connection;
         this.ledger = ledger;
         this.server = session.table().dialect().server();
         this.savepoints = new Savepoints(connection, session.table().dialect());
-        this.trial = new Trial(connection, session.table(), savepoints);
+        this.trial = new Trial(connection, session.table(), savepoints, untriedRefusals);
     }
 
     @Override

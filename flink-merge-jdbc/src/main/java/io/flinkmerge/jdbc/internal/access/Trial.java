@@ -19,6 +19,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 import static java.util.stream.Collectors.joining;
@@ -34,7 +35,7 @@ final class Trial {
     /** From each end of the key, since a trigger may well guard the old rows alone. */
     private static final int SAMPLES = 8;
 
-    /** So many refusals in a row, by a table that has no row to try, are no chance. */
+    /** An empty table that refuses this many rows in turn is taken to refuse all. */
     private static final int REFUSALS_OF_EMPTY_TABLE = 100;
 
     private record Refusal(Kind kind, List<Field> fields, SQLException error) {}
@@ -43,12 +44,20 @@ final class Trial {
     private final MatchedTable table;
     private final Dialect dialect;
     private final Savepoints savepoints;
+    private final AtomicInteger untriedRefusals;
     private final Set<Kind> accepted = EnumSet.noneOf(Kind.class);
     private @Nullable Refusal last;
     private boolean keyAtFault;
-    private int untriedRefusals;
 
-    Trial(Connection connection, MatchedTable table, Savepoints savepoints) {
+    /**
+     * The count of the refusals that no row of the table could be tried for outlasts a transaction.
+     */
+    Trial(
+            Connection connection,
+            MatchedTable table,
+            Savepoints savepoints,
+            AtomicInteger untriedRefusals) {
+        this.untriedRefusals = untriedRefusals;
         this.connection = connection;
         this.table = table;
         this.dialect = table.dialect();
@@ -56,6 +65,7 @@ final class Trial {
     }
 
     void accepted(Kind kind) {
+        untriedRefusals.set(0);
         accepted.add(kind);
     }
 
@@ -94,7 +104,9 @@ final class Trial {
             throws SQLException {
         List<Values> sample = sample();
         if (sample.isEmpty() && last != null && mayRefuseAnyRow(last.error())) {
-            return ++untriedRefusals < REFUSALS_OF_EMPTY_TABLE ? null : last.error();
+            return untriedRefusals.incrementAndGet() < REFUSALS_OF_EMPTY_TABLE
+                    ? null
+                    : last.error();
         }
         SQLException error = null;
         for (Values key : sample) {
@@ -112,10 +124,13 @@ final class Trial {
         return error;
     }
 
-    /** Only a trigger or a policy can. The classes of bad data and of constraints name a value. */
+    /**
+     * Only a trigger or a policy can. The states of bad data and of constraints, MySQL's too, are
+     * about a value.
+     */
     private boolean mayRefuseAnyRow(SQLException error) {
         return (table.catalog().has(Trait.RUNS_CODE) || table.catalog().has(Trait.ROW_POLICIES))
-                && !String.valueOf(error.getSQLState()).matches("2[23].*");
+                && !String.valueOf(error.getSQLState()).matches("2[23].*|HY000");
     }
 
     /** A copy of a row is a duplicate, but the database notices that last. */
