@@ -33,9 +33,6 @@ final class CachedRowStore implements RowStore {
     /** How many snapshots hold a row that no longer changes. */
     private static final int SNAPSHOTS_PER_ROW = 5;
 
-    /** The same while rows are being evicted, when waiting is unlikely to save the write. */
-    private static final int SNAPSHOTS_PER_ROW_IF_FULL = 2;
-
     private final RowStore state;
     private final KeyedBackend backend;
     private final ProcessingTimeService time;
@@ -130,12 +127,7 @@ final class CachedRowStore implements RowStore {
                 time.getCurrentProcessingTime() + delay,
                 due -> {
                     long start = time.getCurrentProcessingTime();
-                    OptionalLong next =
-                            cache.writeBack(
-                                    page,
-                                    cache.isOverflowing()
-                                            ? SNAPSHOTS_PER_ROW_IF_FULL
-                                            : SNAPSHOTS_PER_ROW);
+                    OptionalLong next = cache.writeBack(page, SNAPSHOTS_PER_ROW);
                     writingBack = next.isPresent();
                     next.ifPresent(
                             each ->

@@ -49,7 +49,6 @@ final class RowCache {
     private long capacity;
     private long discardedBytes;
     private int epoch = 1;
-    private int evictedIn;
 
     RowCache(
             CacheMemory memory,
@@ -131,11 +130,6 @@ final class RowCache {
         return snapshot;
     }
 
-    /** Whether rows have had to leave since the last snapshot but one. */
-    boolean isOverflowing() {
-        return evictedIn > 0 && evictedIn >= epoch - 1;
-    }
-
     /**
      * Writes the dirty rows of the first page that has any, from the given one on.
      *
@@ -201,7 +195,7 @@ final class RowCache {
                     if (entry.isDiscarded()) {
                         discardedBytes -= entry.size();
                     } else if (evicts && entry.uses() <= 1) {
-                        evictedIn = epoch;
+
                         clean(entry, writes);
                         index.remove(entry);
                     } else {

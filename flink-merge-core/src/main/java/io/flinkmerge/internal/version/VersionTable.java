@@ -31,7 +31,7 @@ public final class VersionTable {
     private static final int ORIGIN_BITS = 2;
 
     /** The bytes of unused versions that any row may hold. */
-    private static final int MIN_SLACK = 32;
+    private static final int MIN_SLACK = 16;
 
     /** What had the version. */
     public enum Origin {
