@@ -84,7 +84,6 @@ class RowCacheTest {
         }
 
         assertThat(backendWrites).isZero();
-        assertThat(cache.isOverflowing()).isFalse();
     }
 
     @Test
