@@ -26,7 +26,8 @@ public interface RowStore extends Rows {
             throws Exception {
         KeyedBackend backend = subtask.backend();
         RowStore state = new StateRowStore(backend, descriptor);
-        CacheMemory memory = backend.cacheMemory(cacheSize);
+        CacheMemory memory =
+                cacheSize == 0 ? CacheMemory.onHeap(0) : backend.cacheMemory(cacheSize);
         RowStore rows =
                 memory.size() == 0
                         ? state
