@@ -2,6 +2,7 @@ package io.flinkmerge.launcher;
 
 import io.flinkmerge.launcher.Shell.Outcome;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -14,6 +15,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** What the launcher does with the checkpoints of a job that has stopped. */
+@Tag("slow")
 class CheckpointsITCase extends LauncherTestBase {
     @Test
     void aStoppedScriptResumesWithoutRepeatingAWrite(@TempDir Path kept) throws Exception {

@@ -1,5 +1,6 @@
 package io.flinkmerge.launcher;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -24,6 +25,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** What only a process of its own can show: exit statuses, signals, ports and leftover files. */
 @Timeout(600)
+@Tag("slow")
 class CommandITCase {
     /** 127.0.0.1 as Linux lists it, alone or mapped into IPv6. */
     private static final String LOOPBACK = "(0{16}FFFF0000)?0100007F:\\w+";

@@ -4,6 +4,7 @@ import io.flinkmerge.launcher.Shell.Outcome;
 
 import org.apache.flink.table.api.ValidationException;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +20,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+@Tag("slow")
 class InspectionITCase extends LauncherTestBase {
     private static final String SCRIPT =
             """

@@ -3,6 +3,7 @@ package io.flinkmerge.targets;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,6 +14,7 @@ import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Kafka topics as the target. */
+@Tag("slow")
 class KafkaITCase {
 
     @RegisterExtension final Flink flink = new Flink();

@@ -6,6 +6,7 @@ import io.flinkmerge.table.testing.ScriptedSink;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.runtime.execution.ExecutionState;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,6 +23,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The preload from every kind of scan provider, whole and interrupted. */
+@Tag("slow")
 class PreloadITCase {
 
     private static final int ROWS = 40;
