@@ -35,8 +35,14 @@ record Job(JobID id, MiniCluster cluster, InMemoryReporter metrics) {
 
     /** Completes a checkpoint, as soon as the job is able to. */
     void checkpoint() {
+        // Flink may never answer if the job fails just then.
         whileAlive()
-                .until(() -> cluster.triggerCheckpoint(id).handle((path, e) -> e == null).get());
+                .until(
+                        () ->
+                                cluster.triggerCheckpoint(id)
+                                        .handle((path, e) -> e == null)
+                                        .completeOnTimeout(false, 10, TimeUnit.SECONDS)
+                                        .get());
     }
 
     /** Stops the job with a savepoint, and returns the savepoint's path. */
