@@ -35,7 +35,7 @@ class PostgresDistinctCountsITCase {
                         Row.of(1, 3, 2L),
                         Row.of(2, 1, 1L),
                         Row.of(2, null, 2L));
-        String insert = "INSERT INTO pages (id, visitor, ts) SELECT * FROM visits";
+        String insert = "INSERT INTO pages (id, visitor, ts) SELECT id, visitor, ts FROM visits";
 
         flink.session(mode)
                 .run(
