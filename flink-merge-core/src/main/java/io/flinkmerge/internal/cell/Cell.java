@@ -2,8 +2,11 @@ package io.flinkmerge.internal.cell;
 
 import org.jspecify.annotations.Nullable;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -23,6 +26,10 @@ public final class Cell {
     static final int ABSENT = 0;
     static final int NULL = 1;
     static final int EMPTY = 2;
+
+    /** Eight bytes at once. */
+    static final VarHandle WORDS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     /** Any fixed order of values, for sets and maps of types that have none of their own. */
     public static final Comparator<Cell> BYTE_ORDER =
@@ -57,7 +64,8 @@ public final class Cell {
     public static boolean same(@Nullable Cell a, @Nullable Cell b) {
         return (a == null || b == null)
                 ? a == null && b == null
-                : Arrays.equals(a.bytes, a.offset, a.end(), b.bytes, b.offset, b.end());
+                : a.length == b.length
+                        && Arrays.equals(a.bytes, a.offset, a.end(), b.bytes, b.offset, b.end());
     }
 
     /** The value whose header is at the given position. */
@@ -86,8 +94,10 @@ public final class Cell {
     /** The position after the cell whose header is at the given one. */
     public static int skip(byte[] bytes, int position) {
         int header = bytes[position];
-        if (header >= 0) {
-            return position + 1 + Math.max(0, header - EMPTY);
+        if (header > NULL) {
+            return position + header + (1 - EMPTY);
+        } else if (header >= 0) {
+            return position + 1;
         }
         header = longHeader(bytes, position);
         return position + headerSize(header) + header - EMPTY;
@@ -126,6 +136,9 @@ public final class Cell {
 
     /** Reads what {@link CellWriter#writeLong} wrote. */
     public long asLong() {
+        if (length <= Long.BYTES && offset <= bytes.length - Long.BYTES) {
+            return (long) WORDS.get(bytes, offset) >> (Long.SIZE - length * Byte.SIZE);
+        }
         long value = bytes[offset];
         for (int i = 1; i < length; i++) {
             value = (value << Byte.SIZE) | Byte.toUnsignedLong(bytes[offset + i]);

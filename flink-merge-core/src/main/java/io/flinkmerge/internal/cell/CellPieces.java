@@ -2,7 +2,6 @@ package io.flinkmerge.internal.cell;
 
 import org.jspecify.annotations.Nullable;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -86,8 +85,8 @@ public final class CellPieces {
     }
 
     public Cell toCell() {
-        ByteBuffer joined = ByteBuffer.allocate(length);
-        pieces.forEach(piece -> joined.put(piece.bytes(), piece.offset(), piece.length()));
-        return Cell.of(joined.array());
+        byte[] joined = new byte[length];
+        copyTo(joined, 0);
+        return Cell.of(joined);
     }
 }

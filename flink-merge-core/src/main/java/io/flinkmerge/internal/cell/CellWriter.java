@@ -115,10 +115,9 @@ public final class CellWriter {
     public void writeLong(long value) {
         int length = (Long.SIZE - Long.numberOfLeadingZeros(value ^ (value >> 63))) / Byte.SIZE + 1;
         reserve(1 + Long.BYTES);
-        buffer[size++] = (byte) (length + Cell.EMPTY);
-        for (int shift = (length - 1) * Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
-            buffer[size++] = (byte) (value >> shift);
-        }
+        buffer[size] = (byte) (length + Cell.EMPTY);
+        Cell.WORDS.set(buffer, size + 1, value << (Long.SIZE - length * Byte.SIZE));
+        size += 1 + length;
     }
 
     public void writeFloat(float value) {

@@ -9,6 +9,7 @@ import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RawValueData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -26,7 +27,8 @@ import static org.apache.flink.util.Preconditions.checkArgument;
 /**
  * The cells of values that have no children.
  *
- * <p>Uses Flink's internal API: {@link BinaryStringData}, which knows its size without copying.
+ * <p>Uses Flink's internal API: {@link BinaryStringData} and {@link BinarySegmentUtils}, which give
+ * a text's bytes without a copy in between.
  */
 final class ScalarCodecs {
 
@@ -62,14 +64,16 @@ final class ScalarCodecs {
         };
     }
 
-    private static void writeString(Object value, CellWriter out) {
+    static void writeString(Object value, CellWriter out) {
         BinaryStringData text = (BinaryStringData) value;
-        // Getting at the bytes copies them, and encoding a Java string takes three for each char.
-        out.checkRoomFor(
-                text.getBinarySection() == null
-                        ? text.getJavaObject().length()
-                        : text.getSizeInBytes());
-        out.write(text.toBytes());
+        if (text.getBinarySection() == null) {
+            // Encoding a Java string takes three bytes for each char.
+            out.checkRoomFor(text.getJavaObject().length());
+        }
+        int length = text.getSizeInBytes();
+        int start = out.allocate(length);
+        BinarySegmentUtils.copyToBytes(
+                text.getSegments(), text.getOffset(), out.buffer(), start, length);
     }
 
     /** Reads the strings of one row, which share the wrapper that Flink needs around its bytes. */

@@ -200,9 +200,7 @@ final class Pipeline {
                 plan.lookup == null
                         ? withRowsFromState(folding, outbox)
                         : withLookups(plan, plan.lookup, folding, outbox);
-        return backend.keepsObjects()
-                ? merge
-                : add(new EventBatcher(rows, backend, budget, subtask.time(), merge));
+        return add(new EventBatcher(rows, backend, budget, subtask.time(), merge));
     }
 
     private Receiver withRowsFromState(Folding folding, Outbox outbox) throws Exception {

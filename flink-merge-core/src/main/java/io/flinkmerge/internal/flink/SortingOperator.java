@@ -12,7 +12,6 @@ import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.jspecify.annotations.Nullable;
 
 import java.io.Serializable;
-import java.util.BitSet;
 
 /**
  * The merge's operator in batch mode. It sorts its input itself, and passes it to the driver when
@@ -21,9 +20,6 @@ import java.util.BitSet;
  */
 final class SortingOperator<T> extends MergeOperator<T> implements InputSelectable {
     private static final long serialVersionUID = 1L;
-
-    /** 8 MB, in which a million keys let through one unmatched row in 70. */
-    private static final int KEY_BITS = 1 << 26;
 
     /**
      * How to sort.
@@ -82,9 +78,8 @@ final class SortingOperator<T> extends MergeOperator<T> implements InputSelectab
         private final Driver driver;
         private final EventSorter sorter;
 
-        /** It may pass a row too many, but never one too few. */
-        private final @Nullable BitSet keysWithEvents =
-                preloads && settings.dropsUnmatchedRows() ? new BitSet() : null;
+        private final @Nullable KeyFilter keysWithEvents =
+                preloads && settings.dropsUnmatchedRows() ? new KeyFilter() : null;
 
         private long rows;
 
@@ -96,15 +91,18 @@ final class SortingOperator<T> extends MergeOperator<T> implements InputSelectab
         @Override
         public void onEvent(Event event, long timestamp) throws Exception {
             if (keysWithEvents != null) {
-                keysWithEvents.set(bitOf(event));
+                keysWithEvents.add(event.key());
             }
             sorter.add(event, timestamp);
         }
 
         @Override
         public void onPreloadedRow(Event row) throws Exception {
-            if (keysWithEvents == null || keysWithEvents.get(bitOf(row))) {
-                sorter.add(row, BatchOrder.ofLoadedRow(++rows));
+            if (++rows == 1 && keysWithEvents != null) {
+                keysWithEvents.shrink();
+            }
+            if (keysWithEvents == null || keysWithEvents.mayHold(row.key())) {
+                sorter.add(row, BatchOrder.ofLoadedRow(rows));
             }
         }
 
@@ -130,9 +128,5 @@ final class SortingOperator<T> extends MergeOperator<T> implements InputSelectab
                 driver.close();
             }
         }
-    }
-
-    private static int bitOf(Event event) {
-        return event.key().hashCode() & (KEY_BITS - 1);
     }
 }

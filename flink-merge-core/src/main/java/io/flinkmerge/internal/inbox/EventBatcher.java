@@ -4,6 +4,7 @@ import io.flinkmerge.internal.flink.KeyedBackend;
 import io.flinkmerge.internal.pipeline.Receiver;
 import io.flinkmerge.internal.pipeline.Stage;
 import io.flinkmerge.internal.row.Event;
+import io.flinkmerge.internal.row.Key;
 import io.flinkmerge.internal.store.HeapBudget;
 import io.flinkmerge.internal.store.RowStore;
 
@@ -13,23 +14,23 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Passes events on one by one, unless they come fast and most of them miss the row cache. Then it
- * gathers them for a moment and passes them on in the backend's key order, in which RocksDB finds
- * rows faster than at random. The events of a key keep their order.
+ * Passes events on one by one, unless they come fast. Then it gathers a few at a time, so that the
+ * processor fetches their rows from memory together. If they also keep missing the row cache it
+ * gathers many, and passes them on in the backend's key order, in which RocksDB finds rows faster
+ * than at random. The events of a key keep their order.
  *
  * <p>It is emptied before every watermark and checkpoint, so it has no state.
  */
 public final class EventBatcher implements Stage, Receiver {
 
-    public static final long MAX_DELAY_MILLIS = 50;
+    /** The rates are judged on no fewer than these. */
+    public static final int EVENTS_PER_SAMPLE = 250;
 
-    /** The rate of misses is judged on no fewer than these. */
-    public static final int MISSES_PER_SAMPLE = 1000;
-
+    private static final int BUSY_EVENTS_PER_MILLI = 100;
     private static final int BUSY_MISSES_PER_MILLI = 10;
 
-    /** A checkpoint may have to wait for this many to be applied. */
-    private static final int MAX_EVENTS = 32_768;
+    /** Sorting pays once this part of the events miss the cache. */
+    private static final int BUSY_MISS_SHARE = 8;
 
     /** A batch takes at most this part of the heap budget. */
     private static final int BUDGET_SHARE = 8;
@@ -37,7 +38,23 @@ public final class EventBatcher implements Stage, Receiver {
     /** The heap that a gathered event takes beyond its key and cells. */
     private static final int ENTRY_OVERHEAD = 160;
 
-    private static final int KEYS_PER_READ = 64;
+    private static final int KEYS_PER_READ = 32;
+
+    /** How many events are gathered at most, and for how long it goes on. */
+    public enum Mode {
+        SINGLE(1, 0),
+        FEW(KEYS_PER_READ, 10),
+        /** A checkpoint may have to wait for this many to be applied. */
+        SORTED(32_768, 50);
+
+        private final int events;
+        public final long millis;
+
+        Mode(int events, long millis) {
+            this.events = events;
+            this.millis = millis;
+        }
+    }
 
     private record Entry(Event event, long timestamp) {}
 
@@ -47,9 +64,8 @@ public final class EventBatcher implements Stage, Receiver {
     private final HeapBudget budget;
     private final ProcessingTimeService time;
     private final Receiver receiver;
-
+    private Mode mode = Mode.SINGLE;
     private long passed = Long.MIN_VALUE;
-    private boolean gathering;
     private long batchBytes;
     private long sampledAt;
     private long sampledMisses;
@@ -72,10 +88,12 @@ public final class EventBatcher implements Stage, Receiver {
     @Override
     public void accept(Event event, long timestamp) throws Exception {
         eventsSinceSample++;
-        if (gathering) {
+        if (mode != Mode.SINGLE) {
             gather(event, timestamp);
-        } else {
-            receiver.accept(event, timestamp);
+            return;
+        }
+        receiver.accept(event, timestamp);
+        if (eventsSinceSample % EVENTS_PER_SAMPLE == 0) {
             gatherIfBusy();
         }
     }
@@ -83,6 +101,7 @@ public final class EventBatcher implements Stage, Receiver {
     @Override
     public void drain() throws Exception {
         flush();
+        mode = Mode.SINGLE;
     }
 
     /** A watermark does not wait for the batch's time to be up. */
@@ -90,27 +109,9 @@ public final class EventBatcher implements Stage, Receiver {
     public long pass(long watermark) throws Exception {
         if (watermark > passed) {
             passed = watermark;
-            flush();
+            drain();
         }
         return watermark;
-    }
-
-    private void flush() throws Exception {
-        if (gathering) {
-            gathering = false;
-            List<Entry> sorted = backend.inKeyOrder(batch, entry -> entry.event().key());
-            for (int from = 0; from < batch.size(); from += KEYS_PER_READ) {
-                List<Entry> part =
-                        sorted.subList(from, Math.min(batch.size(), from + KEYS_PER_READ));
-                rows.readAhead(part.stream().map(entry -> entry.event().key()).toList());
-                for (Entry entry : part) {
-                    receiver.accept(entry.event(), entry.timestamp());
-                }
-            }
-            batch.clear();
-            budget.add(-batchBytes);
-            batchBytes = 0;
-        }
     }
 
     private void gather(Event event, long timestamp) throws Exception {
@@ -118,25 +119,49 @@ public final class EventBatcher implements Stage, Receiver {
         long size = ENTRY_OVERHEAD + (long) event.key().bytes().length + event.cells().length;
         batchBytes += size;
         budget.add(size);
-        if (batch.size() == MAX_EVENTS || batchBytes >= budget.total() / BUDGET_SHARE) {
+        if (batch.size() == mode.events || batchBytes >= budget.total() / BUDGET_SHARE) {
             flush();
         }
     }
 
+    private void flush() throws Exception {
+        List<Entry> entries =
+                mode == Mode.SORTED ? backend.inKeyOrder(batch, each -> each.event.key()) : batch;
+        for (int from = 0; from < entries.size(); from += KEYS_PER_READ) {
+            Key[] keys = new Key[Math.min(KEYS_PER_READ, entries.size() - from)];
+            for (int i = 0; i < keys.length; i++) {
+                keys[i] = entries.get(from + i).event.key();
+            }
+            rows.readAhead(keys);
+            for (int i = from; i < from + keys.length; i++) {
+                receiver.accept(entries.get(i).event, entries.get(i).timestamp);
+            }
+        }
+        batch.clear();
+        budget.add(-batchBytes);
+        batchBytes = 0;
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
     private void gatherIfBusy() {
-        long misses = rows.misses() - sampledMisses;
-        if (misses >= MISSES_PER_SAMPLE) {
-            long now = time.getCurrentProcessingTime();
-            boolean mostMiss = misses > eventsSinceSample / 2;
-            gathering = mostMiss && misses >= (now - sampledAt) * BUSY_MISSES_PER_MILLI;
-            eventsSinceSample = 0;
-            sampledAt = now;
-            sampledMisses += misses;
-            if (gathering) {
-                // A timer that outlives its batch only ends the next one early.
-                time.registerTimer(now + MAX_DELAY_MILLIS, due -> flush());
-            }
+        long now = time.getCurrentProcessingTime();
+        if (now == sampledAt) {
+            return;
+        }
+        long millis = now - sampledAt;
+        long misses = backend.keepsObjects() ? 0 : rows.misses() - sampledMisses;
+        if (misses > eventsSinceSample / BUSY_MISS_SHARE
+                && misses >= millis * BUSY_MISSES_PER_MILLI) {
+            mode = Mode.SORTED;
+        } else if (eventsSinceSample >= millis * BUSY_EVENTS_PER_MILLI) {
+            mode = Mode.FEW;
+        }
+        eventsSinceSample = 0;
+        sampledAt = now;
+        sampledMisses = rows.misses();
+        if (mode != Mode.SINGLE) {
+            // A timer that outlives its mode only ends the next one early.
+            time.registerTimer(now + mode.millis, due -> drain());
         }
     }
 }

@@ -1,8 +1,8 @@
 package io.flinkmerge.internal.row;
 
 import io.flinkmerge.internal.cell.Cell;
-import io.flinkmerge.internal.cell.CellCodec;
 import io.flinkmerge.internal.cell.CellWriter;
+import io.flinkmerge.internal.cell.FieldWriter;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.InputRow.Flag;
 import io.flinkmerge.internal.spec.CheckedSpec;
@@ -38,7 +38,7 @@ public final class EventEncoder {
     private final SuppliedColumns suppliedColumns;
     private final PlainIds plainIds;
     private final RowData.FieldGetter[] getters;
-    private final CellCodec[] codecs;
+    private final FieldWriter[] fields;
     private final int[] keyColumns;
     private final int errorColumn;
     private final int[] eventColumns;
@@ -85,7 +85,10 @@ public final class EventEncoder {
                 columns.stream()
                         .map(column -> RowData.createFieldGetter(column.type(), column.position()))
                         .toArray(RowData.FieldGetter[]::new);
-        codecs = columns.stream().map(c -> CellCodec.of(c.type())).toArray(CellCodec[]::new);
+        fields =
+                columns.stream()
+                        .map(column -> new FieldWriter(column.type(), column.position()))
+                        .toArray(FieldWriter[]::new);
         keyColumns = RowLayout.positions(Key.columns(spec));
         errorColumn = spec.errorColumn().map(Column::position).orElse(NONE);
         eventColumns = RowLayout.positions(spec.columns(Column.Role.EVENT_ONLY));
@@ -158,7 +161,7 @@ public final class EventEncoder {
         RowEditor event = new RowEditor(layout.size()).edit(layout.blank());
         for (int column : eventColumns) {
             if (column != errorColumn && !row.isNullAt(column)) {
-                codecs[column].write(getters[column].getFieldOrNull(row), event.replace(column));
+                fields[column].write(row, event.replace(column));
             }
         }
         byte[] error = row.getString(errorColumn).toBytes();
@@ -189,7 +192,7 @@ public final class EventEncoder {
     private Key encodeKey(RowData row) {
         writer.reset();
         for (int column : keyColumns) {
-            codecs[column].write(getters[column].getFieldOrNull(row), writer);
+            fields[column].write(row, writer);
         }
         return Key.of(writer.toByteArray());
     }
@@ -202,11 +205,9 @@ public final class EventEncoder {
             if (!supplied[column]) {
                 writer.writeAbsent();
             } else if (paths.isPartial(column)) {
-                Object value = getters[column].getFieldOrNull(row);
-                writer.write(
-                        paths.partOf(column, value == null ? null : codecs[column].toCell(value)));
+                writer.write(paths.partOf(column, fields[column].toCell(row)));
             } else {
-                codecs[column].write(getters[column].getFieldOrNull(row), writer);
+                fields[column].write(row, writer);
             }
         }
         Set<String> unknown = suppliedColumns.unknownNames();

@@ -55,7 +55,8 @@ final class HistoryMigration {
         }
         int columnCount = to.positionOf(Purpose.STATUS);
         int[] sources = IntStream.range(0, columnCount).map(i -> sourceOf(slots, i)).toArray();
-        move(oldStamps, stamps, cell -> Stamps.convert(cell, sources));
+        int oldColumnCount = old.positionOf(Purpose.STATUS);
+        move(oldStamps, stamps, cell -> Stamps.convert(cell, oldColumnCount, sources));
         for (int i = 0; i < columnCount; i++) {
             if (sources[i] != NONE) {
                 planHistory(slots, slots.get(i));

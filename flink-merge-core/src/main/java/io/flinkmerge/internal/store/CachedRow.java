@@ -27,6 +27,9 @@ record CachedRow(Page page, int offset) {
     /** An entry has this part of its size to spare, so that most changes fit in place. */
     private static final int SLACK_SHARE = 16;
 
+    private static final int CACHE_LINE = 64;
+    private static final int TOUCHED_BYTES = 6 * CACHE_LINE;
+
     private static final int MAX_USES = 4;
     private static final int DISCARDED = -1;
     private static final int NO_ROW = -1;
@@ -82,6 +85,16 @@ record CachedRow(Page page, int offset) {
         if (other.isDirty()) {
             markDirty();
         }
+    }
+
+    /** Reads a byte of each of its first cache lines, after which the processor goes on itself. */
+    int touch() {
+        int sum = 0;
+        int end = Math.min(offset + TOUCHED_BYTES, page.bytes.capacity());
+        for (int at = offset; at < end; at += CACHE_LINE) {
+            sum += page.bytes.get(at);
+        }
+        return sum;
     }
 
     int address() {

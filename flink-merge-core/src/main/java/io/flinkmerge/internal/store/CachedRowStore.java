@@ -72,12 +72,8 @@ final class CachedRowStore implements RowStore {
     }
 
     @Override
-    public void readAhead(List<Key> keys) throws IOException {
-        for (Key key : keys) {
-            if (cache.find(key) == null && cache.add(key, readState(key)) == null) {
-                return;
-            }
-        }
+    public void readAhead(Key[] keys) {
+        cache.prefetch(keys);
     }
 
     @Override

@@ -66,6 +66,11 @@ final class RowCache {
         return index.find(key, index.hashOf(key));
     }
 
+    /** Brings the keys' entries into the processor's cache. */
+    void prefetch(Key[] keys) {
+        index.prefetch(keys);
+    }
+
     /**
      * Adds a clean entry for a key that has none.
      *

@@ -29,6 +29,10 @@ final class RowIndex {
     private int mask;
     private int entries;
 
+    /** Keeps the compiler from dropping the loads of a prefetch. */
+    @SuppressWarnings("UnusedVariable")
+    private int touched;
+
     RowIndex(CacheMemory memory, RowLog log) {
         this.memory = memory;
         this.log = log;
@@ -60,6 +64,29 @@ final class RowIndex {
             }
         }
         return null;
+    }
+
+    /**
+     * Java has no instruction for this, but loads that need nothing of each other wait for memory
+     * together. So each step is a short loop of its own.
+     */
+    void prefetch(Key[] keys) {
+        int[] hashes = new int[keys.length];
+        long[] found = new long[keys.length];
+        for (int i = 0; i < keys.length; i++) {
+            hashes[i] = hashOf(keys[i]);
+        }
+        for (int i = 0; i < keys.length; i++) {
+            found[i] = slot(hashes[i] & mask);
+        }
+        for (int i = 0; i < keys.length; i++) {
+            for (int place = hashes[i] + 1; found[i] != EMPTY && hashIn(found[i]) != hashes[i]; ) {
+                found[i] = slot(place++ & mask);
+            }
+        }
+        for (long slot : found) {
+            touched += slot == EMPTY ? 0 : log.at((int) slot).touch();
+        }
     }
 
     void add(CachedRow row) {

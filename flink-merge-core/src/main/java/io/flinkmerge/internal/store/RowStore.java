@@ -12,7 +12,6 @@ import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 import java.io.IOException;
-import java.util.List;
 
 /** The stored rows of a subtask. */
 public interface RowStore extends Rows {
@@ -45,8 +44,8 @@ public interface RowStore extends Rows {
         return rows;
     }
 
-    /** Reads many keys at once, because each is about to be asked for. */
-    default void readAhead(List<Key> keys) throws IOException {}
+    /** Says that each of the keys is about to be asked for. */
+    default void readAhead(Key[] keys) {}
 
     /** Visits every key that has a row. The visitor may read rows, but not write them. */
     void forEachKey(ThrowingConsumer<Key, Exception> visitor) throws Exception;

@@ -1,6 +1,5 @@
 package io.flinkmerge.internal.version;
 
-import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.Group;
@@ -42,7 +41,7 @@ public final class RowVersions {
     private final @Nullable VersionedColumn[] columns;
     private final UnversionedRows unversioned;
     private final ByteWriter scratch = new ByteWriter();
-    private boolean endsInDelete;
+    private final Stamps stamps;
 
     /**
      * Prepares for the rows of one table.
@@ -56,7 +55,8 @@ public final class RowVersions {
             Function<Column, ColumnMerger> mergers) {
         this.layout = layout;
         this.lateness = lateness;
-        this.unversioned = new UnversionedRows(layout, this, lateness);
+        this.stamps = new Stamps(layout.columnCount());
+        this.unversioned = new UnversionedRows(layout, this, stamps, lateness);
         this.maxRowSize = spec.maxRowSize().getBytes();
         this.columns = new VersionedColumn[layout.columnCount()];
         this.byColumn = new Timeline[layout.columnCount()];
@@ -75,7 +75,8 @@ public final class RowVersions {
                                 column,
                                 layout.index(position),
                                 mergers.apply(column),
-                                timelineOf(group));
+                                timelineOf(group),
+                                stamps);
             }
         }
     }
@@ -102,11 +103,11 @@ public final class RowVersions {
 
     /** Whether the key's newest event is a delete. */
     public boolean endsInDelete() {
-        return endsInDelete;
+        return stamps.endsInDelete;
     }
 
     public void setEndsInDelete(boolean isDelete) {
-        endsInDelete = isDelete;
+        stamps.endsInDelete = isDelete;
     }
 
     /**
@@ -121,14 +122,12 @@ public final class RowVersions {
         } else if (unversioned.isIncomplete(stored)) {
             unversioned.complete(row, isTombstone);
             moveOn(row);
+        } else if (stamps.isOfOldForm) {
+            moveOn(row);
         }
         // A row whose versions have met their limit takes no event until some are forgotten.
-        boolean mayBeStuck = lateness.isBounded() && stored.bytes().length > maxRowSize;
-        for (Timeline timeline : timelines) {
-            if (mayBeStuck || timeline.table.needsCompaction()) {
-                compact(row);
-                break;
-            }
+        if (lateness.isBounded() && stored.bytes().length > maxRowSize) {
+            saveCompacted(row);
         }
     }
 
@@ -143,57 +142,44 @@ public final class RowVersions {
     public void forget(BitSet positions, RowEditor row) {
         if (row.before().hasValue(layout.stamps())) {
             load(row.before());
-            positions.stream().forEach(position -> column(position).newest = VersionTable.NONE);
+            positions.stream().forEach(position -> stamps.ids[position] = VersionTable.NONE);
             save(row);
         }
     }
 
-    /** Writes what has changed into the edit. */
+    /** Writes what has changed into the edit, and now and then drops the unused versions. */
     public void save(RowEditor row) {
-        scratch.reset().writeByte(endsInDelete ? 1 : 0);
-        for (VersionedColumn column : columns) {
-            scratch.writeNumber(column == null ? VersionTable.NONE : column.newest);
-        }
-        row.set(layout.stamps(), scratch.contents());
         for (Timeline timeline : timelines) {
+            if (timeline.table.needsCompaction()) {
+                compact(timeline, row);
+            }
             timeline.table.writeTo(row.replace(timeline.cell));
         }
+        row.set(layout.stamps(), stamps.writeTo(scratch));
     }
 
     /** Completes the edit, and moves the editor on to its result without unused versions. */
     public void saveCompacted(RowEditor row) {
+        timelines.forEach(timeline -> compact(timeline, row));
         moveOn(row);
-        compact(row);
     }
 
     private void load(Cells row) {
-        Cell cell = row.valueOrNull(layout.stamps());
-        ByteReader stamps = new ByteReader(cell == null ? Cell.NO_BYTES : cell);
-        endsInDelete = stamps.hasMore() && stamps.readInt() != 0;
-        for (VersionedColumn column : columns) {
-            int id = stamps.hasMore() ? stamps.readInt() : VersionTable.NONE;
-            if (column != null) {
-                column.newest = id;
-            }
-        }
+        stamps.load(row.valueOrNull(layout.stamps()));
         for (Timeline timeline : timelines) {
             timeline.table.load(row.valueOrNull(timeline.cell));
         }
     }
 
-    private void compact(RowEditor row) {
-        int slack = row.before().bytes().length / SLACK_DIVISOR;
-        for (Timeline timeline : timelines) {
-            timeline.table.raiseHorizon(lateness.horizonOf(timeline));
-            IntUnaryOperator ids = timeline.table.beginCompaction(timeline.columns);
-            for (VersionedColumn column : columns) {
-                if (column != null && column.timeline == timeline) {
-                    column.renumber(ids, row);
-                }
+    private void compact(Timeline timeline, RowEditor row) {
+        timeline.table.raiseHorizon(lateness.horizonOf(timeline));
+        IntUnaryOperator ids = timeline.table.beginCompaction(timeline.columns);
+        for (VersionedColumn column : columns) {
+            if (column != null && column.timeline == timeline) {
+                column.renumber(ids, row);
             }
-            timeline.table.endCompaction(slack);
         }
-        moveOn(row);
+        timeline.table.endCompaction(row.before().bytes().length / SLACK_DIVISOR);
     }
 
     private void moveOn(RowEditor row) {

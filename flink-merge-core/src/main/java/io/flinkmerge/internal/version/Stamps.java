@@ -4,26 +4,32 @@ import io.flinkmerge.internal.cell.Cell;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 
 /**
- * A row's cell of stamps, decoded. {@link RowVersions} reads and writes it in place for each event.
+ * A row's cell of stamps: for each column, the id of the newest version that reached it. One
+ * instance is loaded with row after row.
  *
- * @param endsInDelete whether the row's newest event is a delete
- * @param ids for each column of the schema, the id of the newest version that reached it
+ * <p>Neighbouring columns tend to come in one event, so the cell holds a run of equal ids once.
  */
-public record Stamps(boolean endsInDelete, List<Integer> ids) {
+public final class Stamps {
 
-    /** A row without the cell has no ids. */
-    static Stamps of(@Nullable Cell cell) {
-        ByteReader reader = new ByteReader(cell == null ? Cell.NO_BYTES : cell);
-        boolean endsInDelete = reader.hasMore() && reader.readInt() != 0;
-        List<Integer> ids = new ArrayList<>();
-        while (reader.hasMore()) {
-            ids.add(reader.readInt());
-        }
-        return new Stamps(endsInDelete, ids);
+    private static final int ENDS_IN_DELETE = 1;
+
+    /** Format 2 has an id for each column. */
+    private static final int HAS_RUNS = 2;
+
+    /** By the column's position. */
+    final int[] ids;
+
+    /** Whether the row's newest event is a delete. */
+    boolean endsInDelete;
+
+    /** Whether {@link #writeTo} would give other bytes for the same ids. */
+    boolean isOfOldForm;
+
+    Stamps(int columnCount) {
+        ids = new int[columnCount];
     }
 
     /**
@@ -31,17 +37,46 @@ public record Stamps(boolean endsInDelete, List<Integer> ids) {
      *
      * @param sources for each new column, the position of the old one whose stamp it keeps, or -1
      */
-    public static Cell convert(Cell cell, int[] sources) {
-        Stamps old = of(cell);
-        ByteWriter converted = new ByteWriter();
-        converted.writeNumber(old.endsInDelete ? 1 : 0);
-        for (int source : sources) {
-            converted.writeNumber(old.idOf(source));
-        }
-        return converted.contents();
+    public static Cell convert(Cell cell, int oldColumnCount, int[] sources) {
+        Stamps old = new Stamps(oldColumnCount).load(cell);
+        Stamps converted = new Stamps(sources.length);
+        converted.endsInDelete = old.endsInDelete;
+        Arrays.setAll(converted.ids, i -> sources[i] < 0 ? VersionTable.NONE : old.ids[sources[i]]);
+        return converted.writeTo(new ByteWriter());
     }
 
-    private int idOf(int column) {
-        return column >= 0 && column < ids.size() ? ids.get(column) : VersionTable.NONE;
+    /** A row without the cell has no ids. */
+    Stamps load(@Nullable Cell cell) {
+        ByteReader reader = new ByteReader(cell == null ? Cell.NO_BYTES : cell);
+        int flags = reader.hasMore() ? reader.readInt() : HAS_RUNS;
+        isOfOldForm = (flags & HAS_RUNS) == 0;
+        int runBit = isOfOldForm ? 0 : 1;
+        endsInDelete = (flags & ENDS_IN_DELETE) != 0;
+        int column = 0;
+        while (reader.hasMore()) {
+            int head = reader.readInt();
+            int end = column + ((head & runBit) == 0 ? 1 : reader.readInt());
+            Arrays.fill(ids, column, end, head >>> runBit);
+            column = end;
+        }
+        Arrays.fill(ids, column, ids.length, VersionTable.NONE);
+        return this;
+    }
+
+    /** The cell, which lasts until the writer is next used. */
+    Cell writeTo(ByteWriter out) {
+        out.reset().writeByte(HAS_RUNS | (endsInDelete ? ENDS_IN_DELETE : 0));
+        int start = 0;
+        for (int end = 1; end <= ids.length; end++) {
+            if (end == ids.length || ids[end] != ids[start]) {
+                boolean isRun = end - start > 1;
+                out.writeNumber((long) ids[start] << 1 | (isRun ? 1 : 0));
+                if (isRun) {
+                    out.writeNumber(end - start);
+                }
+                start = end;
+            }
+        }
+        return out.contents();
     }
 }

@@ -1,5 +1,6 @@
 package io.flinkmerge.internal.version;
 
+import io.flinkmerge.internal.cell.Cell;
 import io.flinkmerge.internal.cell.CellJson;
 import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.row.CellSchema;
@@ -74,14 +75,15 @@ public final class StoredVersions {
                 byFamily.put(slot.group(), new Table(versions, slot.type()));
             }
         }
-        List<Integer> ids = Stamps.of(row.valueOrNull(layout.positionOf(Purpose.STAMPS))).ids();
+        Cell stamps = row.valueOrNull(layout.positionOf(Purpose.STAMPS));
+        int[] ids = new Stamps(layout.positionOf(Purpose.STATUS)).load(stamps).ids;
         List<Entry> entries = new ArrayList<>();
         Table ofRow = byFamily.get("");
-        for (int column = 0; column < ids.size(); column++) {
+        for (int column = 0; column < ids.length; column++) {
             Slot slot = layout.slots().get(column);
             Table table = byFamily.getOrDefault(slot.group(), ofRow);
-            if (table != null && ids.get(column) != VersionTable.NONE) {
-                entries.add(table.entry(slot.column(), ids.get(column)));
+            if (table != null && ids[column] != VersionTable.NONE) {
+                entries.add(table.entry(slot.column(), ids[column]));
             }
         }
         if (ofRow != null && VersionTable.isKnown(ofRow.versions.deleted())) {

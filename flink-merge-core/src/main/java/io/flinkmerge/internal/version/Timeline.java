@@ -28,7 +28,10 @@ public final class Timeline {
     private final int[] tableColumns;
     private final ByteWriter version = new ByteWriter();
     private Origin origin = Origin.EVENT;
-    private boolean newest;
+
+    /** How the event compares with the newest version that the row had. */
+    private int lead;
+
     private int eventId;
     private int lostTo;
 
@@ -90,12 +93,12 @@ public final class Timeline {
         eventId = VersionTable.NONE;
         lostTo = VersionTable.NONE;
         lastCompared = VersionTable.NONE;
-        newest = !VersionTable.isKnown(table.newest()) || compareWith(table.newest()) >= 0;
+        lead = VersionTable.isKnown(table.newest()) ? compareWith(table.newest()) : 1;
     }
 
     /** Whether the row holds nothing that is newer than the event. */
     public boolean isEventNewest() {
-        return newest;
+        return lead >= 0;
     }
 
     /** Whether the whole row was deleted at a newer version, to which the event then loses. */
@@ -109,7 +112,7 @@ public final class Timeline {
 
     /** Remembers the event's version if it is the newest, even if it changes no value. */
     public void recordEvent() {
-        if (newest) {
+        if (isEventNewest()) {
             event();
         }
     }
@@ -143,14 +146,17 @@ public final class Timeline {
     /** The id of the event's version. Asking for it adds the version to the table. */
     int event() {
         if (eventId == VersionTable.NONE) {
-            eventId = table.idOf(eventVersion(), origin, columns);
+            eventId =
+                    lead > 0
+                            ? table.addNewest(eventVersion(), origin)
+                            : table.idOf(eventVersion(), origin);
         }
         return eventId;
     }
 
     /** Whether the id stands for a version that is newer than the event's. */
     boolean isNewer(int id) {
-        if (newest || !VersionTable.isKnown(id)) {
+        if (isEventNewest() || !VersionTable.isKnown(id)) {
             return false;
         }
         if (id != lastCompared) {

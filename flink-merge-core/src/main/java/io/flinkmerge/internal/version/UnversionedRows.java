@@ -4,6 +4,7 @@ import io.flinkmerge.internal.cell.Cells;
 import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.row.Group;
 import io.flinkmerge.internal.row.RowLayout;
+import io.flinkmerge.internal.strategy.CountOf;
 import io.flinkmerge.internal.version.VersionTable.Origin;
 import io.flinkmerge.mode.DeleteMode;
 
@@ -18,9 +19,14 @@ final class UnversionedRows {
 
     private final RowLayout layout;
     private final RowVersions versions;
+    private final Stamps stamps;
+    private final int[] withHistory;
     private final Lateness lateness;
 
-    UnversionedRows(RowLayout layout, RowVersions versions, Lateness lateness) {
+    UnversionedRows(RowLayout layout, RowVersions versions, Stamps stamps, Lateness lateness) {
+        this.stamps = stamps;
+        this.withHistory =
+                Arrays.stream(layout.values()).filter(c -> layout.index(c) >= 0).toArray();
         this.layout = layout;
         this.versions = versions;
         this.lateness = lateness;
@@ -42,8 +48,12 @@ final class UnversionedRows {
             }
         }
         for (int position : layout.values()) {
-            VersionedColumn column = versions.column(position);
-            if (column.lacksVersion(row) || column.lacksHistory(row)) {
+            if (lacksVersion(position, row)) {
+                return true;
+            }
+        }
+        for (int position : withHistory) {
+            if (versions.column(position).lacksHistory(row)) {
                 return true;
             }
         }
@@ -54,7 +64,7 @@ final class UnversionedRows {
     void complete(RowEditor editor, boolean isTombstone) {
         Cells row = editor.before();
         if (!row.hasValue(layout.stamps())) {
-            versions.setEndsInDelete(isTombstone);
+            stamps.endsInDelete = isTombstone;
         }
         for (Group group : versions.groups()) {
             Timeline timeline = versions.timelineOf(group);
@@ -67,18 +77,25 @@ final class UnversionedRows {
         versions.timelines().stream()
                 .filter(timeline -> !row.hasValue(timeline.cell))
                 .forEach(lateness::enterState);
-        for (int position : layout.values()) {
+        for (int position : withHistory) {
             if (versions.column(position).lacksHistory(row)) {
                 versions.column(position).startHistory(editor);
             }
         }
     }
 
+    /** Whether the row has a value whose version is not recorded. A count has none of its own. */
+    private boolean lacksVersion(int position, Cells row) {
+        return stamps.ids[position] == VersionTable.NONE
+                && row.hasValue(position)
+                && !(layout.spec().columns().get(position).strategy() instanceof CountOf);
+    }
+
     private void addVersion(Group group, Cells row) {
         int id = versions.timelineOf(group).event();
         for (int position : group.values()) {
-            if (versions.column(position).lacksVersion(row)) {
-                versions.column(position).newest = id;
+            if (lacksVersion(position, row)) {
+                stamps.ids[position] = id;
             }
         }
     }
@@ -88,8 +105,7 @@ final class UnversionedRows {
         // An empty group that has a version was deleted at it, if it can have been.
         if ((isTombstone || group.onDelete() == DeleteMode.CLEAR_FAMILIES)
                 && !row.hasAnyValue(group.values())) {
-            Arrays.stream(group.values())
-                    .forEach(c -> versions.column(c).newest = timeline.event());
+            Arrays.stream(group.values()).forEach(c -> stamps.ids[c] = timeline.event());
         }
         int[] deletedAt =
                 layout.deletedAt().length == 0 && isTombstone

@@ -49,6 +49,7 @@ public final class VersionTable {
     private final ByteWriter scratch = new ByteWriter();
     private int count;
     private int compactAt;
+    private int loadedCount;
     private int newest;
     private int newestStart;
     private int deleted;
@@ -59,11 +60,15 @@ public final class VersionTable {
 
     private int indexed;
 
+    /** Holds the old versions during a compaction. */
+    private @Nullable VersionTable spare;
+
     void load(@Nullable Cell cell) {
         versions.reset();
         indexed = 0;
         if (cell == null) {
             count = 0;
+            loadedCount = 0;
             compactAt = MIN_SLACK;
             newest = NONE;
             deleted = NONE;
@@ -72,6 +77,7 @@ public final class VersionTable {
         }
         ByteReader reader = new ByteReader(cell);
         count = reader.readInt();
+        loadedCount = count;
         compactAt = reader.readInt();
         newest = reader.readInt();
         newestStart = reader.readInt();
@@ -131,13 +137,15 @@ public final class VersionTable {
         horizon = Math.max(horizon, time);
     }
 
-    /** The id of a version, which is added unless the table has it. */
-    int idOf(Cell version, Origin origin, VersionColumns columns) {
-        if (!isKnown(newest) || columns.compare(version, version(newest)) > 0) {
-            newestStart = versions.size();
-            newest = add(version, origin);
-            return newest;
-        }
+    /** The id of a version that is newer than any other. */
+    int addNewest(Cell version, Origin origin) {
+        newestStart = versions.size();
+        newest = add(version, origin);
+        return newest;
+    }
+
+    /** The id of any other version, which is added unless the table has it. */
+    int idOf(Cell version, Origin origin) {
         for (int id = FIRST_ID + count - 1; id >= FIRST_ID; id--) {
             if (Cell.same(version(id), version) && origin(id) == origin) {
                 return id;
@@ -146,8 +154,9 @@ public final class VersionTable {
         return add(version, origin);
     }
 
+    /** Only a table that has grown does, since an event that changes nothing must not seem to. */
     boolean needsCompaction() {
-        return versions.size() > compactAt;
+        return count > loadedCount && versions.size() > compactAt;
     }
 
     /**
@@ -155,9 +164,11 @@ public final class VersionTable {
      * the row holds must pass through that before {@link #endCompaction}.
      */
     IntUnaryOperator beginCompaction(VersionColumns columns) {
-        VersionTable old = new VersionTable();
+        VersionTable old = spare == null ? new VersionTable() : spare;
+        spare = old;
         old.count = count;
-        old.versions.write(versions.contents());
+        old.indexed = 0;
+        old.versions.reset().write(versions.contents());
         int[] newIds = new int[FIRST_ID + count];
         newIds[FORGOTTEN] = FORGOTTEN;
         versions.reset();

@@ -6,7 +6,6 @@ import io.flinkmerge.internal.cell.RowEditor;
 import io.flinkmerge.internal.spec.Column;
 import io.flinkmerge.internal.strategy.BadValueException;
 import io.flinkmerge.internal.strategy.ColumnMerger;
-import io.flinkmerge.internal.strategy.CountOf;
 import io.flinkmerge.internal.version.History.Remainder;
 import io.flinkmerge.internal.version.History.Tracked;
 import io.flinkmerge.internal.version.VersionTable.Origin;
@@ -30,22 +29,22 @@ public final class VersionedColumn {
 
     private final int cell;
     private final int historyCell;
-    private final boolean isComputed;
     private final ColumnMerger merger;
     private final @Nullable History history;
     private final ByteWriter written = new ByteWriter();
 
-    /** The id of the newest version that reached the column of the row that is being edited. */
-    int newest;
+    /** The ids of the row that is being edited, among them this column's. */
+    private final int[] stamps;
 
     private int newestBefore;
     private int cleared;
     private @Nullable Tracked stored;
 
-    VersionedColumn(Column column, int historyCell, ColumnMerger merger, Timeline timeline) {
+    VersionedColumn(
+            Column column, int historyCell, ColumnMerger merger, Timeline timeline, Stamps stamps) {
+        this.stamps = stamps.ids;
         this.cell = column.position();
         this.historyCell = historyCell;
-        this.isComputed = column.strategy() instanceof CountOf;
         this.timeline = timeline;
         this.merger = merger;
         this.history = Histories.of(column, merger, timeline);
@@ -57,8 +56,8 @@ public final class VersionedColumn {
         if (timeline.losesTo(cleared)) {
             return false;
         }
-        newestBefore = newest;
-        newest = timeline.newerOf(newest);
+        newestBefore = stamps[cell];
+        stamps[cell] = timeline.newerOf(newestBefore);
         return true;
     }
 
@@ -74,7 +73,7 @@ public final class VersionedColumn {
             history.merge(stored, incoming, row, written);
         } catch (BadValueException e) {
             if (written.size() == header) {
-                newest = newestBefore;
+                stamps[cell] = newestBefore;
             } else {
                 row.set(historyCell, written.contents());
             }
@@ -89,8 +88,8 @@ public final class VersionedColumn {
      * @return false if the value stays although some of its events are no newer
      */
     public boolean clear(RowEditor row) {
-        if (!timeline.losesTo(newest)) {
-            newest = timeline.event();
+        if (!timeline.losesTo(stamps[cell])) {
+            stamps[cell] = timeline.event();
             row.clear(cell);
             if (history != null) {
                 row.clear(historyCell);
@@ -107,11 +106,6 @@ public final class VersionedColumn {
         return remainder == Remainder.EXACT;
     }
 
-    /** Whether the row has a value whose version is not recorded. */
-    boolean lacksVersion(Cells row) {
-        return newest == VersionTable.NONE && row.hasValue(cell) && !isComputed;
-    }
-
     /** Whether the row has a value without the history that it needs. */
     boolean lacksHistory(Cells row) {
         return history != null && row.hasValue(cell) && !row.hasValue(historyCell);
@@ -123,28 +117,31 @@ public final class VersionedColumn {
      */
     void startHistory(RowEditor row) {
         VersionTable table = timeline.table;
+        int newest = stamps[cell];
         boolean known = VersionTable.isKnown(newest);
         boolean lostOne = known && table.origin(newest) != Origin.SNAPSHOT;
         timeline.place(known ? table.version(newest) : timeline.columns.lowest(), Origin.SNAPSHOT);
-        newest = timeline.event();
-        written.reset().writeNumber(lostOne ? newest : VersionTable.NONE);
+        stamps[cell] = timeline.event();
+        written.reset().writeNumber(lostOne ? stamps[cell] : VersionTable.NONE);
         row.set(cell, requireNonNull(history).start(row.before().value(cell), written));
         row.set(historyCell, written.contents());
     }
 
+    /** Gives new ids to the column as the edit has left it. */
     void renumber(IntUnaryOperator ids, RowEditor row) {
-        read(row.before());
-        newest = ids.applyAsInt(newest);
-        if (history != null && stored != null) {
-            written.reset().writeNumber(ids.applyAsInt(cleared));
-            history.renumber(stored.history(), ids, written);
+        stamps[cell] = ids.applyAsInt(stamps[cell]);
+        Cell current = history == null ? null : row.current(historyCell);
+        if (history != null && current != null && row.current(cell) != null) {
+            ByteReader reader = new ByteReader(current);
+            written.reset().writeNumber(ids.applyAsInt(reader.readInt()));
+            history.renumber(reader.rest(), ids, written);
             row.set(historyCell, written.contents());
         }
     }
 
     private void read(Cells row) {
         if (history == null || !row.hasValue(cell)) {
-            cleared = newest;
+            cleared = stamps[cell];
             stored = null;
         } else {
             ByteReader reader = new ByteReader(row.value(historyCell));

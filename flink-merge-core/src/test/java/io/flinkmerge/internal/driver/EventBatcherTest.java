@@ -13,8 +13,13 @@ import org.apache.flink.util.function.ThrowingConsumer;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static org.apache.flink.types.RowKind.UPDATE_AFTER;
@@ -28,7 +33,7 @@ class EventBatcherTest {
 
     static Stream<Named<ThrowingConsumer<MergeHarness, Exception>>> endsOfABatch() {
         return Stream.of(
-                Named.of("its time", merge -> merge.advanceClock(EventBatcher.MAX_DELAY_MILLIS)),
+                Named.of("its time", merge -> merge.advanceClock(EventBatcher.Mode.SORTED.millis)),
                 Named.of("a checkpoint", MergeHarness::checkpoint),
                 Named.of("a watermark", merge -> merge.watermark(1)),
                 Named.of("the end of input", MergeHarness::endEvents));
@@ -39,7 +44,7 @@ class EventBatcherTest {
     void aBatchIsAppliedWithEachKeysEventsInOrder(ThrowingConsumer<MergeHarness, Exception> end)
             throws Exception {
         try (MergeHarness merge = new MergeHarness(text(), Backend.ROCKSDB)) {
-            missTheCache(merge, 0);
+            missTheCache(merge, 1);
             merge.send(Row.of(1, "a"), Row.of(2, "x"), Row.of(1, "b"), Row.of(2, "y"));
             assertThat(merge.drain()).isEmpty();
 
@@ -55,20 +60,32 @@ class EventBatcherTest {
     @Test
     void nothingIsDelayedWhileEventsComeSlowly() throws Exception {
         try (MergeHarness merge = new MergeHarness(text(), Backend.ROCKSDB)) {
-            missTheCache(merge, 1);
+            missTheCache(merge, 100);
+
             merge.send(Row.of(1, "a"));
 
             assertThat(merge.drain()).containsExactly(Row.of(1, "a"));
         }
     }
 
-    @Test
-    void nothingIsDelayedWhileMostEventsHitTheCache() throws Exception {
-        try (MergeHarness merge = new MergeHarness(text(), Backend.ROCKSDB)) {
-            for (int key = 0; key < 2 * EventBatcher.MISSES_PER_SAMPLE; key++) {
-                merge.send(Row.of(key, "a"), Row.of(key, "b"), Row.of(key, "c"));
-                assertThat(merge.drain()).hasSize(3);
+    @ParameterizedTest
+    @EnumSource(names = {"HEAP", "ROCKSDB"})
+    void fastEventsThatHitTheCacheWaitBrieflyAndKeepTheirOrder(Backend backend) throws Exception {
+        try (MergeHarness merge = new MergeHarness(text(), backend)) {
+            sample(merge, 1, event -> -1);
+
+            for (int key = 0; key < 100; key++) {
+                merge.send(Row.of(key, "a"));
             }
+            List<Object> rows = new ArrayList<>(merge.drain());
+            assertThat(rows).hasSize(96);
+            merge.advanceClock(EventBatcher.Mode.FEW.millis);
+            merge.send(Row.of(100, "a"));
+            rows.addAll(merge.drain());
+
+            assertThat(rows)
+                    .isEqualTo(
+                            IntStream.rangeClosed(0, 100).mapToObj(k -> Row.of(k, "a")).toList());
         }
     }
 
@@ -76,7 +93,7 @@ class EventBatcherTest {
     void aBatchTakesLittleOfTheCacheSize() throws Exception {
         try (MergeHarness merge =
                 new MergeHarness(text().cacheSize(MemorySize.parse("80kb")), Backend.ROCKSDB)) {
-            missTheCache(merge, 0);
+            missTheCache(merge, 1);
             merge.send(Row.of(1, "a".repeat(6000)));
             assertThat(merge.drain()).isEmpty();
 
@@ -85,11 +102,17 @@ class EventBatcherTest {
         }
     }
 
-    private static void missTheCache(MergeHarness merge, long millisApart) throws Exception {
-        for (int miss = 1; miss <= EventBatcher.MISSES_PER_SAMPLE; miss++) {
-            merge.advanceClock(millisApart);
-            merge.send(Row.of(-miss, "new"));
+    private static void missTheCache(MergeHarness merge, long millis) throws Exception {
+        sample(merge, millis, event -> -event);
+    }
+
+    /** Sends as many events as the batcher judges by, in the given time. */
+    private static void sample(MergeHarness merge, long millis, IntUnaryOperator keys)
+            throws Exception {
+        merge.advanceClock(millis);
+        for (int event = 1; event <= EventBatcher.EVENTS_PER_SAMPLE; event++) {
+            merge.send(Row.of(keys.applyAsInt(event), "new"));
         }
-        assertThat(merge.drain()).hasSize(EventBatcher.MISSES_PER_SAMPLE);
+        assertThat(merge.drain()).hasSize(EventBatcher.EVENTS_PER_SAMPLE);
     }
 }
