@@ -1,6 +1,5 @@
 package io.flinkmerge.benchmarks;
 
-import io.flinkmerge.benchmarks.job.Contender;
 import io.flinkmerge.benchmarks.job.Trial;
 import io.flinkmerge.benchmarks.report.BarChart;
 import io.flinkmerge.benchmarks.report.MarkdownTable;
@@ -94,10 +93,15 @@ public final class BenchmarkCommand implements Callable<Integer> {
         if (suite != Suite.LAUNCHER || settings.check == Settings.Check.ONLY) {
             return;
         }
-        LauncherStart launcher = LauncherStart.built(settings.timeout);
+        LauncherRuns launcher = LauncherRuns.built(settings);
         for (int round = 0; round < settings.rounds; round++) {
-            for (Contender contender : Plan.inTurn(LauncherStart.CONTENDERS, round, settings)) {
-                add(suite, List.of(launcher.time(contender)), measurements);
+            if (settings.selects(LauncherRuns.FIRST_ROW)) {
+                add(suite, launcher.timeFirstRow(round), measurements);
+            }
+            for (Match match : Suite.files(settings.scale)) {
+                if (settings.selects(match.scenario().name())) {
+                    add(suite, launcher.timeFile(match, round), measurements);
+                }
             }
         }
     }

@@ -151,6 +151,20 @@ enum Suite {
         return List.of(new Match(scenario, List.of(MERGE, SQL), null));
     }
 
+    /** The features for the launcher, a million events each. A file of JSON is no change log. */
+    static List<Match> files(double scale) {
+        return features().stream()
+                .map(Match::scenario)
+                .filter(scenario -> !scenario.workload().updating())
+                .map(
+                        scenario ->
+                                scenario.withSize(
+                                        (int) Math.ceil(scenario.workload().keys() * scale),
+                                        (long) Math.ceil(MILLION * scale)))
+                .map(scenario -> new Match(scenario, List.of(MERGE, FLOOR), null))
+                .toList();
+    }
+
     private static List<Match> features() {
         Workload narrow = NARROW.withKeys(300_000);
         Workload lists = new Workload(Workload.Kind.LISTS, narrow.keys(), 64);
@@ -179,9 +193,12 @@ enum Suite {
     private static List<Match> feature(String name, Feature feature, Workload workload) {
         Scenario few = brief(name + ": few keys", feature, workload.withKeys(1_000));
         Scenario many = brief(name + ": many keys", feature, workload);
+        // An object cannot say that it is a retraction.
+        List<Contender> forms =
+                workload.updating() ? List.of(MERGE, ROWS) : List.of(MERGE, ROWS, OBJECTS);
         return List.of(
-                new Match(few, List.of(MERGE, ROWS, FLOOR), null),
-                new Match(many, List.of(MERGE, ROWS), few.name()));
+                new Match(few, Stream.concat(forms.stream(), Stream.of(FLOOR)).toList(), null),
+                new Match(many, forms, few.name()));
     }
 
     /** A window this short would hold a checkpoint only by chance, so none is taken. */

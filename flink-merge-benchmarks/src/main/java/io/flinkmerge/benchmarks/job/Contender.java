@@ -33,7 +33,7 @@ public enum Contender {
     /** Source, shuffle and sink, with no fold. */
     FLOOR;
 
-    boolean usesMerge() {
+    public boolean usesMerge() {
         return switch (this) {
             case MERGE, ARRIVAL, WATERMARK, LOOKUP, ROW_DATA, ROWS, OBJECTS, FUNCTION -> true;
             case HAND, SQL, SQL_MINIBATCH, MULTI_JOIN, PAIMON, FLUSS, FLOOR -> false;

@@ -1,5 +1,6 @@
 package io.flinkmerge.benchmarks.job;
 
+import io.flinkmerge.benchmarks.workload.Column;
 import io.flinkmerge.benchmarks.workload.Workload;
 import io.flinkmerge.datastream.Merge;
 import io.flinkmerge.spec.MergeSpec;
@@ -18,10 +19,11 @@ import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.time.LocalDateTime;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Records, for the profile and the wide workload. */
+/** Records, for the workloads that have one. */
 public final class RecordForm<T> extends Form<T, Tuple2<RowKind, T>> {
     private static final long serialVersionUID = 1L;
 
@@ -70,6 +72,23 @@ public final class RecordForm<T> extends Form<T, Tuple2<RowKind, T>> {
             String c31,
             @DataTypeHint("TIMESTAMP(3)") LocalDateTime ts) {}
 
+    /** A row of a workload with eight values. */
+    public record Narrow(
+            Long id,
+            Long c0,
+            String c1,
+            Long c2,
+            String c3,
+            Long c4,
+            String c5,
+            Long c6,
+            String c7,
+            @DataTypeHint("TIMESTAMP(3)") LocalDateTime ts) {}
+
+    /** A row of {@link Workload.Kind#LISTS}. */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Items(Long id, Long[] items, @DataTypeHint("TIMESTAMP(3)") LocalDateTime ts) {}
+
     private final Class<T> type;
     private transient Constructor<?> constructor;
     private transient Method[] accessors;
@@ -85,9 +104,17 @@ public final class RecordForm<T> extends Form<T, Tuple2<RowKind, T>> {
     }
 
     static RecordForm<?> of(Workload workload) {
-        return workload.hasDocument()
-                ? new RecordForm<>(workload, Profile.class)
-                : new RecordForm<>(workload, Wide.class);
+        List<String> columns = workload.columns().stream().map(Column::name).toList();
+        Class<?> type =
+                Stream.of(Profile.class, Wide.class, Narrow.class, Items.class)
+                        .filter(each -> componentsOf(each).equals(columns))
+                        .findAny()
+                        .orElseThrow();
+        return new RecordForm<>(workload, type);
+    }
+
+    private static List<String> componentsOf(Class<?> type) {
+        return Stream.of(type.getRecordComponents()).map(RecordComponent::getName).toList();
     }
 
     @Override

@@ -16,25 +16,19 @@ final class Tables {
     /** The options of a table that reads the {@link Rig}'s target, and writes to its sink. */
     static final Map<String, String> GENERATED = Map.of("connector", "generated");
 
-    private static final String KEY = ", PRIMARY KEY (id) NOT ENFORCED";
+    static final String KEY = ", PRIMARY KEY (id) NOT ENFORCED";
 
     private Tables() {}
 
     /** Declares {@code events}, or for several producers {@code events0} and so on. */
     static void createEvents(TableEnvironment tables, Rig rig) {
         Workload workload = rig.trial().workload();
-        String more = workload.updating() ? KEY : "";
-        if (workload.outOfOrder()) {
-            more +=
-                    ", WATERMARK FOR ts AS ts - INTERVAL '%d' SECOND"
-                            .formatted(Workload.MAX_DELAY.toSeconds());
-        }
         int producers = rig.producers().size();
         for (int i = 0; i < producers; i++) {
             create(
                     tables,
                     producers == 1 ? "events" : "events" + i,
-                    columns(workload) + more,
+                    columns(workload) + constraintsOf(workload),
                     Map.of("connector", "generated", "feed", Integer.toString(i)));
         }
     }
@@ -78,6 +72,10 @@ final class Tables {
 
     static void create(
             TableEnvironment tables, String name, String schema, Map<String, String> options) {
+        tables.executeSql(definition(name, schema, options));
+    }
+
+    static String definition(String name, String schema, Map<String, String> options) {
         String with =
                 options.entrySet().stream()
                         .map(
@@ -86,7 +84,16 @@ final class Tables {
                                                 + " = "
                                                 + literal(option.getValue()))
                         .collect(Collectors.joining(", "));
-        tables.executeSql("CREATE TABLE %s (%s) WITH (%s)".formatted(name, schema, with));
+        return "CREATE TABLE %s (%s) WITH (%s)".formatted(name, schema, with);
+    }
+
+    /** What follows the columns of a table of events. */
+    static String constraintsOf(Workload workload) {
+        String key = workload.updating() ? KEY : "";
+        return workload.outOfOrder()
+                ? "%s, WATERMARK FOR ts AS ts - INTERVAL '%d' SECOND"
+                        .formatted(key, Workload.MAX_DELAY.toSeconds())
+                : key;
     }
 
     private static String list(List<Column> columns, Function<Column, String> expression) {

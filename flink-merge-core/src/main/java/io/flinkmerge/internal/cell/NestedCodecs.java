@@ -35,12 +35,14 @@ final class NestedCodecs {
                     out.endNested(mark);
                 },
                 cell -> {
-                    List<@Nullable Cell> children = cell.children();
-                    Object array = Array.newInstance(elementClass, children.size());
-                    for (int i = 0; i < children.size(); i++) {
-                        Array.set(array, i, elements.readOrNull(children.get(i)));
+                    @Nullable Object[] array =
+                            (Object[]) Array.newInstance(elementClass, cell.childCount());
+                    int position = cell.offset();
+                    for (int i = 0; i < array.length; i++) {
+                        array[i] = elements.readOrNull(Cell.atOrNull(cell.bytes(), position));
+                        position = Cell.skip(cell.bytes(), position);
                     }
-                    return new GenericArrayData((Object[]) array);
+                    return new GenericArrayData(array);
                 });
     }
 
