@@ -90,7 +90,7 @@ final class Forks {
                                         settings.jvmArguments.stream())
                                 .toArray(String[]::new))
                 .warmupIterations(3)
-                .warmupTime(TimeValue.milliseconds(settings.warmUp * 200L))
+                .warmupTime(TimeValue.milliseconds(settings.warmUp * 100L))
                 .measurementIterations(ITERATIONS)
                 .measurementTime(TimeValue.milliseconds(settings.seconds * 1000L / 3 / ITERATIONS))
                 .shouldFailOnError(true)

@@ -34,7 +34,7 @@ final class Settings {
     @Option(
             names = "--warm-up",
             description = "Seconds between loading and measuring (default: ${DEFAULT-VALUE}).")
-    int warmUp = 5;
+    int warmUp = 10;
 
     @Option(
             names = {"--scenario", "--workload"},

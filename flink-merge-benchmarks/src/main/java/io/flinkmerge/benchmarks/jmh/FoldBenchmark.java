@@ -11,7 +11,6 @@ import io.flinkmerge.internal.fold.Pages;
 import io.flinkmerge.internal.row.EventEncoder;
 import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.internal.spec.CheckedSpec;
-import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.spec.MergeSpec;
 import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.strategy.MergeStrategy;
@@ -118,8 +117,7 @@ public class FoldBenchmark {
         MergeSpecBuilder spec =
                 MergeSpec.builder(DataTypes.of(workload.rowType()))
                         .primaryKey("id")
-                        .comparisonColumns("ts")
-                        .ordering(Ordering.ARRIVAL);
+                        .comparisonColumns("ts");
         if (workload.hasDocument()) {
             spec.strategy("attributes", MergeStrategy.mergeJson())
                     .strategy("score", MergeStrategy.increment());

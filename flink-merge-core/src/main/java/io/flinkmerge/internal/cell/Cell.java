@@ -71,11 +71,13 @@ public final class Cell {
     /** The value whose header is at the given position. */
     static Cell at(byte[] bytes, int position) {
         int header = bytes[position];
-        if (header >= 0) {
-            return new Cell(bytes, position + 1, header - EMPTY);
+        int start = position + 1;
+        if (header < 0) {
+            header = longHeader(bytes, position);
+            start = position + headerSize(header);
         }
-        int length = longHeader(bytes, position) - EMPTY;
-        return new Cell(bytes, position + headerSize(length + EMPTY), length);
+        // The compiler can do without the object only if one place makes it.
+        return new Cell(bytes, start, header - EMPTY);
     }
 
     public static @Nullable Cell atOrNull(byte[] bytes, int position) {

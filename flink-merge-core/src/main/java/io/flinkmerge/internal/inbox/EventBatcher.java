@@ -66,6 +66,7 @@ public final class EventBatcher implements Stage, Receiver {
     private final Receiver receiver;
     private Mode mode = Mode.SINGLE;
     private long passed = Long.MIN_VALUE;
+    private boolean ended;
     private long batchBytes;
     private long sampledAt;
     private long sampledMisses;
@@ -102,6 +103,12 @@ public final class EventBatcher implements Stage, Receiver {
     public void drain() throws Exception {
         flush();
         mode = Mode.SINGLE;
+    }
+
+    /** Later stages still work their backlogs off, and no drain follows that. */
+    @Override
+    public void endInput() {
+        ended = true;
     }
 
     /** A watermark does not wait for the batch's time to be up. */
@@ -145,7 +152,7 @@ public final class EventBatcher implements Stage, Receiver {
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
     private void gatherIfBusy() {
         long now = time.getCurrentProcessingTime();
-        if (now == sampledAt) {
+        if (ended || now == sampledAt) {
             return;
         }
         long millis = now - sampledAt;
