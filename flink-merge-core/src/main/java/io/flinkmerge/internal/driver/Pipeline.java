@@ -132,7 +132,7 @@ final class Pipeline {
 
         Receiver merge =
                 plan.database == null
-                        ? toChangelog(plan, subtask)
+                        ? toChangelog(plan, subtask, watermarks)
                         : toDatabase(plan, plan.database);
         RetractionWait wait = new RetractionWait(subtask.context(), pacer::now, restored);
         Retractions retractions = add(new Retractions(layout, backend, wait, drainMillis, merge));
@@ -180,7 +180,8 @@ final class Pipeline {
                 };
     }
 
-    private <T> Receiver toChangelog(MergePlan<T> plan, Subtask<T> typed) throws Exception {
+    private <T> Receiver toChangelog(
+            MergePlan<T> plan, Subtask<T> typed, InputWatermarks watermarks) throws Exception {
         SavedWriter.checkNone(backend);
         boolean resumed = restored || subtask.context().getTaskInfo().getAttemptNumber() > 0;
         Changelog changelog =
@@ -200,7 +201,7 @@ final class Pipeline {
                 plan.lookup == null
                         ? withRowsFromState(folding, outbox)
                         : withLookups(plan, plan.lookup, folding, outbox);
-        return add(new EventBatcher(rows, backend, budget, subtask.time(), merge));
+        return add(new EventBatcher(rows, backend, budget, watermarks, subtask.time(), merge));
     }
 
     private Receiver withRowsFromState(Folding folding, Outbox outbox) throws Exception {

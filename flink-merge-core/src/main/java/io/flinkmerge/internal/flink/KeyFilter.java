@@ -6,7 +6,7 @@ import java.util.Arrays;
 
 /**
  * A Bloom filter of keys whose number is not known ahead. A key's bits lie in one word, so a test
- * waits for memory once, and the filter can be folded until it fits the processor's cache.
+ * waits for memory once, and the filter can be folded until it fits the CPU's cache.
  */
 final class KeyFilter {
 

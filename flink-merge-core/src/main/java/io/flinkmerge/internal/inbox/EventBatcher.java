@@ -15,9 +15,9 @@ import java.util.List;
 
 /**
  * Passes events on one by one, unless they come fast. Then it gathers a few at a time, so that the
- * processor fetches their rows from memory together. If they also keep missing the row cache it
- * gathers many, and passes them on in the backend's key order, in which RocksDB finds rows faster
- * than at random. The events of a key keep their order.
+ * CPU fetches their rows from memory together. If they also keep missing the row cache it gathers
+ * many, and passes them on in the backend's key order, in which RocksDB finds rows faster than at
+ * random. The events of a key keep their order.
  *
  * <p>It is emptied before every watermark and checkpoint, so it has no state.
  */
@@ -38,17 +38,17 @@ public final class EventBatcher implements Stage, Receiver {
     /** The heap that a gathered event takes beyond its key and cells. */
     private static final int ENTRY_OVERHEAD = 160;
 
-    private static final int KEYS_PER_READ = 32;
+    private static final int KEYS_PER_PREFETCH = 32;
 
     /** How many events are gathered at most, and for how long it goes on. */
-    public enum Mode {
+    private enum Mode {
         SINGLE(1, 0),
-        FEW(KEYS_PER_READ, 10),
+        FEW(KEYS_PER_PREFETCH, 10),
         /** A checkpoint may have to wait for this many to be applied. */
         SORTED(32_768, 50);
 
         private final int events;
-        public final long millis;
+        private final long millis;
 
         Mode(int events, long millis) {
             this.events = events;
@@ -62,6 +62,7 @@ public final class EventBatcher implements Stage, Receiver {
     private final RowStore rows;
     private final KeyedBackend backend;
     private final HeapBudget budget;
+    private final InputWatermarks watermarks;
     private final ProcessingTimeService time;
     private final Receiver receiver;
     private Mode mode = Mode.SINGLE;
@@ -76,11 +77,13 @@ public final class EventBatcher implements Stage, Receiver {
             RowStore rows,
             KeyedBackend backend,
             HeapBudget budget,
+            InputWatermarks watermarks,
             ProcessingTimeService time,
             Receiver receiver) {
         this.rows = rows;
         this.backend = backend;
         this.budget = budget;
+        this.watermarks = watermarks;
         this.time = time;
         this.receiver = receiver;
         this.sampledAt = time.getCurrentProcessingTime();
@@ -107,14 +110,15 @@ public final class EventBatcher implements Stage, Receiver {
 
     /** Later stages still work their backlogs off, and no drain follows that. */
     @Override
-    public void endInput() {
+    public void endInput() throws Exception {
         ended = true;
+        drain();
     }
 
-    /** A watermark does not wait for the batch's time to be up. */
+    /** Neither a watermark nor idleness waits for the batch's time to be up. */
     @Override
     public long pass(long watermark) throws Exception {
-        if (watermark > passed) {
+        if (watermark > passed || watermarks.isIdle()) {
             passed = watermark;
             drain();
         }
@@ -134,12 +138,12 @@ public final class EventBatcher implements Stage, Receiver {
     private void flush() throws Exception {
         List<Entry> entries =
                 mode == Mode.SORTED ? backend.inKeyOrder(batch, each -> each.event.key()) : batch;
-        for (int from = 0; from < entries.size(); from += KEYS_PER_READ) {
-            Key[] keys = new Key[Math.min(KEYS_PER_READ, entries.size() - from)];
+        for (int from = 0; from < entries.size(); from += KEYS_PER_PREFETCH) {
+            Key[] keys = new Key[Math.min(KEYS_PER_PREFETCH, entries.size() - from)];
             for (int i = 0; i < keys.length; i++) {
                 keys[i] = entries.get(from + i).event.key();
             }
-            rows.readAhead(keys);
+            rows.prefetch(keys);
             for (int i = from; i < from + keys.length; i++) {
                 receiver.accept(entries.get(i).event, entries.get(i).timestamp);
             }

@@ -37,7 +37,6 @@ public final class EventEncoder {
     private final CellSchema layout;
     private final SuppliedColumns suppliedColumns;
     private final PlainIds plainIds;
-    private final RowData.FieldGetter[] getters;
     private final FieldWriter[] fields;
     private final int[] keyColumns;
     private final int errorColumn;
@@ -81,10 +80,6 @@ public final class EventEncoder {
         layout = rows.events().layout();
         suppliedColumns = new SuppliedColumns(rows, input);
         plainIds = new PlainIds(spec);
-        getters =
-                columns.stream()
-                        .map(column -> RowData.createFieldGetter(column.type(), column.position()))
-                        .toArray(RowData.FieldGetter[]::new);
         fields =
                 columns.stream()
                         .map(column -> new FieldWriter(column.type(), column.position()))
@@ -146,7 +141,7 @@ public final class EventEncoder {
                 return malformed(row);
             }
             key = encodeKey(row);
-            byte[] cells = encodeCells(plainIds.addedTo(row, getters), named);
+            byte[] cells = encodeCells(plainIds.addedTo(row), named);
             return new Event(key, row.getRowKind(), eventTime.applyAsLong(row), 0, layout, cells);
         } catch (CellWriter.LimitExceededException tooLarge) {
             return new Event(key, row.getRowKind(), Event.NO_TIME, 0, layout, truncated(key));

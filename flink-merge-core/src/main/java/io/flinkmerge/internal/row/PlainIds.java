@@ -29,8 +29,13 @@ final class PlainIds {
     private record Feed(int column, IdSet set, Column ids, CellCodec codec) {}
 
     private final List<Feed> feeds = new ArrayList<>();
+    private final RowData.FieldGetter[] getters;
 
     PlainIds(CheckedSpec spec) {
+        getters =
+                spec.columns().stream()
+                        .map(column -> RowData.createFieldGetter(column.type(), column.position()))
+                        .toArray(RowData.FieldGetter[]::new);
         for (Column column : spec.columns()) {
             if (column.strategy() instanceof IdSet set && set.idColumn() != null) {
                 Column ids = spec.column(set.idColumn());
@@ -39,8 +44,8 @@ final class PlainIds {
         }
     }
 
-    /** The row with its ids in their sets. There is a getter for each column. */
-    RowData addedTo(RowData row, RowData.FieldGetter[] getters) {
+    /** The row with its ids in their sets. */
+    RowData addedTo(RowData row) {
         if (feeds.isEmpty()) {
             return row;
         }

@@ -87,7 +87,7 @@ record CachedRow(Page page, int offset) {
         }
     }
 
-    /** Reads a byte of each of its first cache lines, after which the processor goes on itself. */
+    /** Reads a byte of each of its first cache lines, after which the CPU goes on itself. */
     int touch() {
         int sum = 0;
         int end = Math.min(offset + TOUCHED_BYTES, page.bytes.capacity());

@@ -72,7 +72,7 @@ final class CachedRowStore implements RowStore {
     }
 
     @Override
-    public void readAhead(Key[] keys) {
+    public void prefetch(Key[] keys) {
         cache.prefetch(keys);
     }
 

@@ -66,7 +66,6 @@ final class RowCache {
         return index.find(key, index.hashOf(key));
     }
 
-    /** Brings the keys' entries into the processor's cache. */
     void prefetch(Key[] keys) {
         index.prefetch(keys);
     }

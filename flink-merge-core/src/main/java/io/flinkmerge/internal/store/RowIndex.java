@@ -67,8 +67,9 @@ final class RowIndex {
     }
 
     /**
-     * Java has no instruction for this, but loads that need nothing of each other wait for memory
-     * together. So each step is a short loop of its own.
+     * Brings the keys' entries into the CPU's cache. Java has no instruction for this, but loads
+     * that need nothing of each other wait for memory together. So each step is a short loop of its
+     * own.
      */
     void prefetch(Key[] keys) {
         int[] hashes = new int[keys.length];

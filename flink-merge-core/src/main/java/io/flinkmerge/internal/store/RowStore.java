@@ -45,7 +45,7 @@ public interface RowStore extends Rows {
     }
 
     /** Says that each of the keys is about to be asked for. */
-    default void readAhead(Key[] keys) {}
+    default void prefetch(Key[] keys) {}
 
     /** Visits every key that has a row. The visitor may read rows, but not write them. */
     void forEachKey(ThrowingConsumer<Key, Exception> visitor) throws Exception;

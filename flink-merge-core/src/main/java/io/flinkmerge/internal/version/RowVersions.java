@@ -15,6 +15,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,6 +43,7 @@ public final class RowVersions {
     private final UnversionedRows unversioned;
     private final ByteWriter scratch = new ByteWriter();
     private final Stamps stamps;
+    private final int[] withoutVersion;
 
     /**
      * Prepares for the rows of one table.
@@ -79,6 +81,8 @@ public final class RowVersions {
                                 stamps);
             }
         }
+        withoutVersion =
+                IntStream.range(0, columns.length).filter(c -> columns[c] == null).toArray();
     }
 
     /**
@@ -112,7 +116,7 @@ public final class RowVersions {
 
     /**
      * Loads the editor's row. The editor may move on to an equivalent one: with the versions that
-     * the row lacked, or without those that it no longer needs.
+     * the row lacked, in today's form, or without those that have made it too large.
      */
     public void open(RowEditor row, boolean isTombstone) {
         Cells stored = row.before();
@@ -166,6 +170,10 @@ public final class RowVersions {
 
     private void load(Cells row) {
         stamps.load(row.valueOrNull(layout.stamps()));
+        // A restore may have made a comparison column of a value, whose id nobody would keep up.
+        for (int position : withoutVersion) {
+            stamps.ids[position] = VersionTable.NONE;
+        }
         for (Timeline timeline : timelines) {
             timeline.table.load(row.valueOrNull(timeline.cell));
         }

@@ -154,7 +154,7 @@ public final class VersionTable {
         return add(version, origin);
     }
 
-    /** Only a table that has grown does, since an event that changes nothing must not seem to. */
+    /** False unless the table has grown, since an event that changes nothing must not seem to. */
     boolean needsCompaction() {
         return count > loadedCount && versions.size() > compactAt;
     }

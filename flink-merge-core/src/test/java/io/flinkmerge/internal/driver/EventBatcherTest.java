@@ -6,7 +6,7 @@ import io.flinkmerge.spec.MergeSpecBuilder;
 import io.flinkmerge.testing.Specs;
 
 import org.apache.flink.configuration.MemorySize;
-import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.function.ThrowingConsumer;
 
@@ -33,9 +33,15 @@ class EventBatcherTest {
 
     static Stream<Named<ThrowingConsumer<MergeHarness, Exception>>> endsOfABatch() {
         return Stream.of(
-                Named.of("its time", merge -> merge.advanceClock(EventBatcher.Mode.SORTED.millis)),
+                Named.of("its time", merge -> merge.advanceClock(50)),
                 Named.of("a checkpoint", MergeHarness::checkpoint),
                 Named.of("a watermark", merge -> merge.watermark(1)),
+                Named.of(
+                        "idleness",
+                        merge -> {
+                            merge.status(0, WatermarkStatus.IDLE);
+                            merge.status(1, WatermarkStatus.IDLE);
+                        }),
                 Named.of("the end of input", MergeHarness::endEvents));
     }
 
@@ -50,7 +56,7 @@ class EventBatcherTest {
 
             end.accept(merge);
 
-            assertThat(merge.drain().stream().takeWhile(next -> !(next instanceof Watermark)))
+            assertThat(merge.drain().stream().takeWhile(Row.class::isInstance))
                     .hasSize(4)
                     .containsSequence(Row.of(1, "a"), Row.ofKind(UPDATE_AFTER, 1, "ab"))
                     .containsSequence(Row.of(2, "x"), Row.ofKind(UPDATE_AFTER, 2, "xy"));
@@ -79,7 +85,7 @@ class EventBatcherTest {
             }
             List<Object> rows = new ArrayList<>(merge.drain());
             assertThat(rows).hasSize(96);
-            merge.advanceClock(EventBatcher.Mode.FEW.millis);
+            merge.advanceClock(10);
             merge.send(Row.of(100, "a"));
             rows.addAll(merge.drain());
 

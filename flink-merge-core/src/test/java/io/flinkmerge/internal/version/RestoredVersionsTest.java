@@ -1,5 +1,6 @@
 package io.flinkmerge.internal.version;
 
+import io.flinkmerge.internal.row.RowLayout;
 import io.flinkmerge.mode.DeleteMode;
 import io.flinkmerge.mode.Ordering;
 import io.flinkmerge.spec.MergeSpecBuilder;
@@ -66,6 +67,19 @@ class RestoredVersionsTest {
 
         key.apply(at(20, "r", Row.of(2, 2), "sent", new String[] {"r"}));
         assertThat(key.get("r")).isEqualTo(Row.of(3, 2));
+    }
+
+    @Test
+    void aValueThatBecomesAComparisonColumnLosesItsVersion() throws Exception {
+        VersionedKey key = new VersionedKey(table("a INT, seq INT")).apply(at(1, "a", 1, "seq", 1));
+        MergeSpecBuilder next = table("a INT, seq INT").comparisonColumns("ts", "seq");
+
+        key.restore(next).apply(at(2, "a", 2, "seq", 2));
+
+        RowLayout layout = new RowLayout(next.build().checked());
+        assertThat(StoredVersions.of(layout.layout(), layout.cellsOf(key.stored())))
+                .extracting(StoredVersions.Entry::column)
+                .containsExactly("a");
     }
 
     @Test
